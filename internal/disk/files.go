@@ -1,0 +1,84 @@
+package disk
+
+import (
+	"errors"
+	"io"
+	"io/fs"
+	"path/filepath"
+)
+
+// TempSuffix ends the name of a file that WriteAtomic has not finished.
+const TempSuffix = ".tmp"
+
+// With opens a file for the length of use.
+func With(fsys FS, path string, mode Mode, use func(File) error) error {
+	f, err := fsys.Open(path, mode)
+	if err != nil {
+		return err
+	}
+	return errors.Join(use(f), f.Close())
+}
+
+// Sync makes a file's bytes, or a directory's names, durable.
+func Sync(fsys FS, path string) error { return With(fsys, path, Read, File.Sync) }
+
+// ReadFile returns a whole file.
+func ReadFile(fsys FS, path string) (content []byte, err error) {
+	err = With(fsys, path, Read, func(f File) error {
+		info, err := f.Stat()
+		if err != nil {
+			return err
+		}
+		content = make([]byte, info.Size())
+		_, err = io.ReadFull(io.NewSectionReader(f, 0, info.Size()), content)
+		return err
+	})
+	return content, err
+}
+
+// WriteAtomic replaces a file durably. A crash leaves either the old content or the new.
+func WriteAtomic(fsys FS, path string, parts ...[]byte) error {
+	temp := path + TempSuffix
+	err := With(fsys, temp, Replace, func(f File) error {
+		w := io.NewOffsetWriter(f, 0)
+		for _, part := range parts {
+			if _, err := w.Write(part); err != nil {
+				return err
+			}
+		}
+		return f.Sync()
+	})
+	if err != nil {
+		return err
+	}
+	if err := fsys.Rename(temp, path); err != nil {
+		return err
+	}
+	return Sync(fsys, filepath.Dir(path))
+}
+
+// MkdirAll creates a directory and its missing parents, without syncing.
+func MkdirAll(fsys FS, dir string) error {
+	return mkdirAll(fsys, dir, func(string) error { return nil })
+}
+
+// MkdirDurable is MkdirAll that also makes the names durable.
+func MkdirDurable(fsys FS, dir string) error {
+	return mkdirAll(fsys, dir, func(made string) error { return Sync(fsys, filepath.Dir(made)) })
+}
+
+func mkdirAll(fsys FS, dir string, made func(string) error) error {
+	err := fsys.Mkdir(dir)
+	if parent := filepath.Dir(dir); errors.Is(err, fs.ErrNotExist) && parent != dir {
+		if err = mkdirAll(fsys, parent, made); err == nil {
+			err = fsys.Mkdir(dir)
+		}
+	}
+	switch {
+	case err == nil:
+		return made(dir)
+	case errors.Is(err, fs.ErrExist):
+		return nil
+	}
+	return err
+}

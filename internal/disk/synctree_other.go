@@ -1,0 +1,22 @@
+//go:build !linux
+
+package disk
+
+import (
+	"iter"
+	"path/filepath"
+)
+
+// SyncTree syncs each changed file and the directories that lead to it.
+func (f osFile) SyncTree(changed iter.Seq[string]) error {
+	synced := map[string]bool{filepath.Clean(f.Name()): true}
+	for path := range changed {
+		for ; !synced[path]; path = filepath.Dir(path) {
+			if err := Sync(OS{}, path); err != nil {
+				return err
+			}
+			synced[path] = true
+		}
+	}
+	return f.Sync()
+}

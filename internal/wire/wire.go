@@ -1,0 +1,110 @@
+// Package wire holds what the file formats share: varints, checksums and the signature
+// that starts a file.
+package wire
+
+import (
+	"encoding/binary"
+	"errors"
+)
+
+// ErrMalformed reports bytes that do not follow their format.
+var ErrMalformed = errors.New("malformed record")
+
+// AppendString appends a length and then the bytes.
+func AppendString[T string | []byte](dst []byte, s T) []byte {
+	return append(binary.AppendUvarint(dst, uint64(len(s))), s...)
+}
+
+// Reader decodes fields in order. After the first field that does not fit, every method
+// returns zero and Err reports it. Results are slices of the input, not copies.
+type Reader[T string | []byte] struct {
+	rest   T
+	failed bool
+}
+
+// NewReader reads from encoded.
+func NewReader[T string | []byte](encoded T) Reader[T] { return Reader[T]{rest: encoded} }
+
+// Err returns ErrMalformed if a field did not fit or bytes are left over.
+func (r *Reader[T]) Err() error {
+	if r.failed || len(r.rest) > 0 {
+		return ErrMalformed
+	}
+	return nil
+}
+
+// Failed reports whether a field did not fit.
+func (r *Reader[T]) Failed() bool { return r.failed }
+
+// More reports whether bytes are left.
+func (r *Reader[T]) More() bool { return len(r.rest) > 0 }
+
+// Fail marks the input as malformed.
+func (r *Reader[T]) Fail() { r.rest, r.failed = r.rest[:0], true }
+
+// Take returns the next n bytes.
+func (r *Reader[T]) Take(n uint64) T {
+	if n > uint64(len(r.rest)) {
+		r.Fail()
+		return r.rest
+	}
+	taken := r.rest[:n]
+	r.rest = r.rest[n:]
+	return taken
+}
+
+// Rest returns all that is left.
+func (r *Reader[T]) Rest() T { return r.Take(uint64(len(r.rest))) }
+
+// Byte returns the next byte.
+func (r *Reader[T]) Byte() byte {
+	if b := r.Take(1); len(b) > 0 {
+		return b[0]
+	}
+	return 0
+}
+
+// Fixed64 returns a little-endian uint64.
+func (r *Reader[T]) Fixed64() uint64 {
+	var b [8]byte
+	copy(b[:], r.Take(8))
+	return binary.LittleEndian.Uint64(b[:])
+}
+
+// Uint returns an unsigned varint.
+func (r *Reader[T]) Uint() uint64 {
+	var value uint64
+	for i := 0; i < len(r.rest) && i < binary.MaxVarintLen64; i++ {
+		value |= uint64(r.rest[i]&0x7f) << (7 * i)
+		if r.rest[i] < 0x80 {
+			r.rest = r.rest[i+1:]
+			return value
+		}
+	}
+	r.Fail()
+	return 0
+}
+
+// Uint32 returns an unsigned varint that fits 32 bits.
+func (r *Reader[T]) Uint32() uint32 {
+	value := r.Uint()
+	if value > 1<<32-1 {
+		r.Fail()
+		return 0
+	}
+	return uint32(value)
+}
+
+// Count returns the length of a list whose items take at least a byte each, which makes it
+// safe to allocate for.
+func (r *Reader[T]) Count() int {
+	n := r.Uint()
+	if n > uint64(len(r.rest)) {
+		r.Fail()
+		return 0
+	}
+	return int(n)
+}
+
+// Text returns what AppendString wrote.
+func (r *Reader[T]) Text() T { return r.Take(r.Uint()) }
