@@ -1,0 +1,132 @@
+// Package table is a key-value table on disk: Pebble with its log turned off, so that a Put is
+// durable only after the next Flush.
+package table
+
+import (
+	"errors"
+	"fmt"
+	"log/slog"
+	"slices"
+	"sync/atomic"
+	"syscall"
+
+	"github.com/cockroachdb/pebble/v2"
+	"github.com/cockroachdb/pebble/v2/bloom"
+
+	"commentd/internal/disk"
+)
+
+const memTableBytes = 8 << 20
+
+// Table may be used from several goroutines.
+type Table struct {
+	fs       disk.FS
+	dir      string
+	db       *pebble.DB
+	dirty    atomic.Bool
+	failures chan error // of background work, for a Flush that is waiting
+}
+
+// Open opens the table in dir, creating it if need be.
+func Open(fsys disk.FS, dir string) (*Table, error) {
+	t := &Table{fs: fsys, dir: dir, failures: make(chan error)}
+	opts := &pebble.Options{
+		FS:                 pebbleFS{fsys},
+		DisableWAL:         true,
+		FormatMajorVersion: pebble.FormatTableFormatV6,
+		CacheSize:          32 << 20, // the memtables count against it
+		MemTableSize:       memTableBytes,
+		MaxOpenFiles:       128,
+		Logger:             logger{},
+		EventListener: &pebble.EventListener{
+			BackgroundError: t.backgroundError,
+			// Pebble's default ends the process. The read that met the damage reports it.
+			DataCorruption: func(pebble.DataCorruptionInfo) {},
+		},
+	}
+	opts.Levels[0].FilterPolicy = bloom.FilterPolicy(10) // the other levels inherit it
+	var err error
+	if t.db, err = pebble.Open(dir, opts); err != nil {
+		return nil, fmt.Errorf("open the table in %s: %w", dir, err)
+	}
+	return t, nil
+}
+
+// Get returns a copy of a key's value, or nil.
+func (t *Table) Get(key []byte) ([]byte, error) {
+	value, closer, err := t.db.Get(key)
+	if errors.Is(err, pebble.ErrNotFound) {
+		return nil, nil
+	} else if err != nil {
+		return nil, fmt.Errorf("read the table in %s: %w", t.dir, err)
+	}
+	return slices.Clone(value), closer.Close()
+}
+
+// Put sets all the keys at once.
+func (t *Table) Put(values map[string][]byte) error {
+	if len(values) == 0 {
+		return nil
+	}
+	batch := t.db.NewBatch()
+	var err error
+	for key, value := range values {
+		err = errors.Join(err, batch.Set([]byte(key), value, nil))
+	}
+	if err == nil {
+		err = batch.Commit(pebble.NoSync)
+	}
+	t.dirty.Store(true)
+	if err = errors.Join(err, batch.Close()); err != nil {
+		return fmt.Errorf("write the table in %s: %w", t.dir, err)
+	}
+	return nil
+}
+
+// Flush makes earlier Puts durable. After a failure they are still in memory, and it can be retried.
+func (t *Table) Flush() error {
+	if !t.dirty.Swap(false) {
+		return nil
+	}
+	if err := t.flush(); err != nil {
+		t.dirty.Store(true)
+		return fmt.Errorf("flush the table in %s: %w", t.dir, err)
+	}
+	return nil
+}
+
+func (t *Table) flush() error {
+	// Pebble ends the process if it cannot write its manifest, so do not start what cannot finish.
+	if free, err := t.fs.Free(t.dir); err != nil {
+		return err
+	} else if free < 2*memTableBytes {
+		return syscall.ENOSPC
+	}
+	flushed, err := t.db.AsyncFlush()
+	if err != nil {
+		return err
+	}
+	select {
+	case <-flushed:
+		return nil
+	case err := <-t.failures:
+		return err
+	}
+}
+
+// Close drops what has not been flushed.
+func (t *Table) Close() error { return t.db.Close() }
+
+func (t *Table) backgroundError(err error) {
+	select {
+	case t.failures <- err:
+	default:
+		slog.Error("background work on a table failed", "dir", t.dir, "error", err)
+	}
+}
+
+type logger struct{}
+
+func (logger) Infof(string, ...any)              {}
+func (logger) Errorf(format string, args ...any) { slog.Error(fmt.Sprintf(format, args...)) }
+func (logger) Fatalf(format string, args ...any) { pebble.DefaultLogger.Fatalf(format, args...) }

@@ -1,0 +1,191 @@
+package store
+
+import (
+	"errors"
+	"slices"
+)
+
+// Batch decides a run of commands. Each sees the changes of those before it, and readers see
+// none of them until Apply. It belongs to one goroutine, and ends with a successful Apply or
+// with Discard; only then may the next begin.
+type Batch struct {
+	store   *Store
+	drafts  map[Slot]*draft
+	order   []*draft
+	state   map[string][]byte
+	scratch *scratch
+
+	position uint64
+	events   []byte // of the commands so far
+	changed  bool   // the current command has touched a draft
+
+	// The event under construction.
+	event event
+	body  []byte
+	arena []byte
+}
+
+// draft is a thread as the batch sees it.
+type draft struct {
+	thread *thread
+	key    string
+	header header
+	writes writes
+
+	visibleBefore uint32
+	relisted      uint32   // the lowest floor that joined or left the list, or 0
+	recounted     []uint32 // floors whose counts changed
+	applied       bool
+}
+
+// Change tells a cache what a batch did to a thread's list of approved comments.
+type Change struct {
+	Key      string
+	Position uint64
+	Total    int
+	// From, if not 0, is the lowest floor whose place in the list or whose text may have changed.
+	From uint32
+	// Appended is how many comments joined the end of the list. It is 0 if From is set.
+	Appended int
+	// Recounted has the comments whose Up, Down or Replies changed.
+	Recounted []Counts
+}
+
+// Counts are the numbers shown with a comment.
+type Counts struct{ Floor, Up, Down, Replies uint32 }
+
+// Begin starts a batch.
+func (s *Store) Begin() *Batch {
+	return &Batch{store: s, drafts: map[Slot]*draft{}, state: map[string][]byte{}, scratch: scratchPool.Get().(*scratch)}
+}
+
+// Command runs decide, which makes the changes of the command with the given number through
+// the batch's other methods, and must return any error that they give. The result is the
+// command's events, which is empty if it changed nothing. After an error the batch is as it was.
+func (b *Batch) Command(position uint64, decide func() error) ([]byte, error) {
+	start := len(b.events)
+	b.position, b.changed = position, false
+	if err := decide(); err != nil {
+		if b.changed {
+			b.events = b.events[:start:start]
+			err = errors.Join(err, b.restage())
+		}
+		return nil, err
+	}
+	return slices.Clip(b.events[start:]), nil
+}
+
+// Size returns how many bytes of events the batch holds, and how many threads it has opened.
+func (b *Batch) Size() (bytes, threads int) { return len(b.events), len(b.order) }
+
+// restage rebuilds the drafts from the events.
+func (b *Batch) restage() error {
+	clear(b.state)
+	for _, d := range b.order {
+		d.header, d.writes = d.thread.header, writes{}
+	}
+	err := eachEvent(b.events, b.stage)
+	for _, d := range b.order {
+		if !d.header.exists() {
+			d.key = ""
+		}
+	}
+	return err
+}
+
+func (b *Batch) stage(e *event) error {
+	d := b.drafts[e.slot]
+	d.header = decodeHeader(e.cells[len(e.cells)-1].bytes)
+	for _, s := range e.state {
+		b.state[string(s.key)] = s.value
+	}
+	return d.writes.add(e)
+}
+
+func (b *Batch) draft(slot Slot) (*draft, error) {
+	if d := b.drafts[slot]; d != nil {
+		return d, nil
+	}
+	t, err := b.store.acquire(slot)
+	if err != nil {
+		return nil, err
+	}
+	d := &draft{thread: t, key: t.key, header: t.header, visibleBefore: t.header.visible}
+	b.drafts[slot], b.order = d, append(b.order, d)
+	return d, nil
+}
+
+// view reads a draft, until its next change.
+func (b *Batch) view(d *draft) *view {
+	b.scratch.chunkFirst, b.scratch.entries = 0, b.scratch.entries[:0]
+	return &view{thread: d.thread, header: d.header, cells: d.writes.cells, tail: d.writes.data, scratch: b.scratch}
+}
+
+// Apply writes the batch to the files, without syncing, and shows it to readers: each thread's
+// part at once. The events must be durable by now. After an error readers still see a whole
+// state of every thread, and the caller must call Apply again until it succeeds.
+func (b *Batch) Apply() ([]Change, error) {
+	var changes []Change
+	for _, d := range b.order {
+		if len(d.writes.cells) == 0 {
+			continue
+		}
+		if err := b.apply(d); err != nil {
+			return nil, err
+		}
+		changes = append(changes, d.change())
+	}
+	if err := b.store.state.Put(b.state); err != nil {
+		return nil, err
+	}
+	b.Discard()
+	return changes, nil
+}
+
+func (b *Batch) apply(d *draft) error {
+	if d.applied {
+		return nil
+	}
+	t := d.thread
+	if err := b.store.writeData(t.slot, &d.writes); err != nil {
+		return err
+	}
+	t.mu.Lock()
+	t.key, t.header, t.overlay = d.key, d.header, d.writes.cells
+	t.mu.Unlock()
+	if err := b.store.writeIndex(t.slot, &d.writes); err != nil {
+		return err
+	}
+	t.mu.Lock()
+	t.overlay = nil
+	t.mu.Unlock()
+	d.applied = true
+	return nil
+}
+
+func (d *draft) change() Change {
+	c := Change{Key: d.key, Position: d.header.position, Total: int(d.header.visible), From: d.relisted}
+	if c.From == 0 {
+		c.Appended = int(d.header.visible - d.visibleBefore)
+	}
+	slices.Sort(d.recounted)
+	for _, floor := range slices.Compact(slices.Clone(d.recounted)) {
+		if cell := d.writes.cells[entryOffset(floor)]; cell != nil { // else its command was undone
+			var e entry
+			e.decode(cell)
+			c.Recounted = append(c.Recounted, Counts{floor, e.up, e.down, e.replies})
+		}
+	}
+	return c
+}
+
+// Discard ends a batch that will not be applied.
+func (b *Batch) Discard() {
+	for _, d := range b.order {
+		b.store.threads.release(d.thread)
+	}
+	if b.scratch != nil {
+		scratchPool.Put(b.scratch)
+	}
+	*b = Batch{}
+}

@@ -1,0 +1,121 @@
+package store
+
+import (
+	"slices"
+	"time"
+)
+
+// Status is where a comment stands with the moderators. Only Approved comments are listed.
+type Status uint8
+
+// The statuses. Their numbers are stored.
+const (
+	Approved Status = iota + 1
+	Pending
+	Rejected
+	Spam
+	Deleted
+)
+
+var statusNames = []string{"approved", "pending", "rejected", "spam", "deleted"}
+
+// ParseStatus accepts what String returns.
+func ParseStatus(name string) (Status, bool) {
+	i := slices.Index(statusNames, name)
+	return Status(i + 1), i >= 0
+}
+
+func (s Status) valid() bool    { return s >= Approved && s <= Deleted }
+func (s Status) String() string { return nameOf(statusNames, int(s)) }
+
+// AuthorKind says who vouches for an author's name.
+type AuthorKind uint8
+
+// The kinds of author. Their numbers are stored.
+const (
+	Guest AuthorKind = iota + 1
+	User
+	Staff
+	Imported
+)
+
+var authorKindNames = []string{"guest", "user", "staff", "imported"}
+
+// ParseAuthorKind accepts what String returns.
+func ParseAuthorKind(name string) (AuthorKind, bool) {
+	i := slices.Index(authorKindNames, name)
+	return AuthorKind(i + 1), i >= 0
+}
+
+func (k AuthorKind) String() string { return nameOf(authorKindNames, int(k)) }
+
+func nameOf(names []string, number int) string {
+	if number < 1 || number > len(names) {
+		return "unknown"
+	}
+	return names[number-1]
+}
+
+// Author is who wrote a comment, as the public sees them.
+type Author struct {
+	ID   string
+	Name string
+	Kind AuthorKind
+}
+
+// Origin is how an imported comment was known in the system that it came from.
+type Origin struct {
+	Source string
+	ID     string // unique within source and thread; empty if the comment was not imported
+	Author string // never public
+}
+
+// Comment is one comment, in its current state.
+type Comment struct {
+	Floor  uint32
+	Parent uint32 // a lower floor of the same thread, or 0
+	Time   time.Time
+	Author Author
+	Text   string
+	Origin Origin
+	Attrs  map[string]string // an open set, so that a new field needs no migration
+
+	Status    Status
+	Version   uint32 // 1 at first, and one more with each change of status
+	Moderated bool   // its status has been decided here, so an import must not overrule it
+	Up, Down  uint32
+	Replies   uint32 // of a top-level comment: its approved descendants
+}
+
+// Quote is what a reply may show of its parent: nothing, unless the parent is approved.
+type Quote struct {
+	Public bool
+	Name   string
+	Text   string
+}
+
+// Quoted is a comment and, if it has a parent, the quotation of it.
+type Quoted struct {
+	Comment
+	Quote Quote
+}
+
+// StatusChange is one decision about a comment.
+type StatusChange struct {
+	Status Status
+	Time   time.Time
+	// Moderated marks the decision as made here, rather than taken over from an import.
+	Moderated bool
+	Actor     string
+	Reason    string
+}
+
+// Thread is a thread's key and what is known of its article.
+type Thread struct {
+	Key     string
+	Title   string
+	URL     string
+	Channel string
+	Topics  []string
+	Attrs   map[string]string
+}

@@ -1,0 +1,96 @@
+package store
+
+import (
+	"fmt"
+
+	"commentd/internal/wire"
+)
+
+// How a change becomes an event: beginEvent, cells, endEvent. The draft follows along, so that
+// each step reads what the one before wrote.
+
+func (b *Batch) beginEvent(d *draft, kind Kind, floor uint32, body []byte) (extent, error) {
+	b.body = body
+	if minRecordSize+len(body) > maxRecordSize {
+		return extent{}, fmt.Errorf("a record cannot be larger than %d bytes", maxRecordSize)
+	}
+	b.changed = true
+	e := &b.event
+	*e = event{kind: kind, slot: d.thread.slot, offset: d.header.dataLength, data: e.data[:0], cells: e.cells[:0]}
+	if e.offset == 0 {
+		e.data = dataFormat.Append(e.data)
+	}
+	x := extent{e.offset + int64(len(e.data)), uint32(minRecordSize + len(body))}
+	e.data = appendRecord(e.data, e.slot.seed(x.offset), kind, floor, body)
+	return x, nil
+}
+
+func (b *Batch) endEvent(d *draft) error {
+	d.header.dataLength += int64(len(b.event.data))
+	d.header.position = b.position
+	b.putCell(d, 0, headerSize, d.header.encode)
+	b.events = b.event.append(b.events)
+	return b.stage(&b.event)
+}
+
+func (b *Batch) putCell(d *draft, offset int64, size int, encode func([]byte)) {
+	if len(b.arena) < size {
+		b.arena = make([]byte, 2048)
+	}
+	bytes := b.arena[:size:size]
+	b.arena = b.arena[size:]
+	encode(bytes)
+	wire.Seal(d.thread.slot.seed(offset), bytes)
+	b.event.cells = append(b.event.cells, cell{offset, bytes})
+	if d.writes.cells == nil {
+		d.writes.cells = map[int64][]byte{}
+	}
+	d.writes.cells[offset] = bytes
+}
+
+// putEntry writes an entry that used to count as before, and every count that it is part of.
+func (b *Batch) putEntry(d *draft, before tally, e *entry) error {
+	b.putCell(d, entryOffset(e.floor), entrySize, e.encode)
+	delta := e.tally().minus(before)
+	if delta == (tally{}) {
+		return nil
+	}
+	d.header.tally = d.header.plus(delta)
+	for level := 1; level <= levels; level++ {
+		group := (e.floor - 1) / groupSize(level)
+		if group >= d.header.floors/groupSize(level) {
+			break // not full, so it has no tally yet
+		}
+		err := b.view(d).readTallies(level, group, 1, func(t tally) bool {
+			b.putCell(d, tallyOffset(level, group), tallySize, t.plus(delta).encode)
+			return true
+		})
+		if err != nil {
+			return err
+		}
+	}
+	if e.root == 0 {
+		return nil
+	}
+	var root entry
+	if err := b.view(d).readEntry(e.root, &root); err != nil {
+		return err
+	}
+	before = root.tally()
+	root.replies += delta.visible
+	d.recounted = append(d.recounted, root.floor)
+	return b.putEntry(d, before, &root)
+}
+
+// tallyFullGroups writes the tally of each group that the last floor has filled.
+func (b *Batch) tallyFullGroups(d *draft) error {
+	floors := d.header.floors
+	for level := 1; level <= levels && floors%groupSize(level) == 0; level++ {
+		earlier, err := b.view(d).tallyOf(floors - groupSize(level))
+		if err != nil {
+			return err
+		}
+		b.putCell(d, tallyOffset(level, floors/groupSize(level)-1), tallySize, d.header.minus(earlier).encode)
+	}
+	return nil
+}

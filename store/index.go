@@ -1,0 +1,155 @@
+package store
+
+import "commentd/internal/wire"
+
+// The index file is made of cells: one header, an entry for each floor, and tables of tallies.
+// Each cell has its own checksum and lies within one sector, so after a power cut it is either
+// old or new. See docs/formats/index.md.
+
+const (
+	headerSize = 64
+	entrySize  = 64
+	tallySize  = 16
+
+	// A group of level 1 is 64 floors, one of level 2 is 64 groups of level 1, and so on.
+	fanOutBits = 6
+	fanOut     = 1 << fanOutBits
+	levels     = 4
+	tableSize  = fanOut * tallySize
+	maxFloors  = 1<<(fanOutBits*(levels+1)) - 1
+
+	flagModerated = 1
+)
+
+var indexFormat = wire.Format{Magic: "cdIX", Version: 1}
+
+// groupSize is the number of floors in a group of the given level.
+func groupSize(level int) uint32 { return 1 << (fanOutBits * level) }
+
+// entryOffset is where a floor's entry lies. The table that tallies 64 groups comes after
+// the first of them, so that a small thread has no table at all.
+func entryOffset(floor uint32) int64 {
+	before, tables := int64(floor-1), int64(0)
+	for level := 1; level <= levels; level++ {
+		tables += (before + (fanOut-1)*int64(groupSize(level))) >> (fanOutBits * (level + 1))
+	}
+	return headerSize + before*entrySize + tables*tableSize
+}
+
+// tallyOffset is where a group's tally lies. Groups are numbered from 0 within their level.
+func tallyOffset(level int, group uint32) int64 {
+	afterTable := (group/fanOut*fanOut+1)*groupSize(level) + 1
+	return entryOffset(afterTable) - tableSize + int64(group%fanOut)*tallySize
+}
+
+// tally counts what is listed among some floors. Its arithmetic wraps, so it can hold a difference.
+type tally struct {
+	visible uint32 // approved comments
+	roots   uint32 // top-level comments that are approved or have approved replies
+}
+
+func (t tally) plus(u tally) tally  { return tally{t.visible + u.visible, t.roots + u.roots} }
+func (t tally) minus(u tally) tally { return tally{t.visible - u.visible, t.roots - u.roots} }
+
+func (t tally) encode(cell []byte) {
+	le.PutUint32(cell[0:], t.visible)
+	le.PutUint32(cell[4:], t.roots)
+}
+
+func decodeTally(cell []byte) tally { return tally{le.Uint32(cell[0:]), le.Uint32(cell[4:])} }
+
+// extent is a record's place in the data file.
+type extent struct {
+	offset int64
+	length uint32
+}
+
+func (x extent) encode(b []byte) {
+	le.PutUint64(b, uint64(x.offset))
+	le.PutUint32(b[8:], x.length)
+}
+
+func decodeExtent(b []byte) extent { return extent{int64(le.Uint64(b)), le.Uint32(b[8:])} }
+
+// header is a thread's counts and lengths. That of a thread which does not exist is zero.
+type header struct {
+	tally
+	floors     uint32
+	info       extent // the latest ThreadSet record
+	dataLength int64
+	position   uint64 // the last command that changed the thread
+}
+
+func (h *header) exists() bool { return h.dataLength > 0 }
+
+func (h *header) encode(cell []byte) {
+	indexFormat.Append(cell[:0])
+	h.tally.encode(cell[8:])
+	le.PutUint32(cell[16:], h.floors)
+	h.info.encode(cell[20:])
+	le.PutUint64(cell[32:], uint64(h.dataLength))
+	le.PutUint64(cell[40:], h.position)
+}
+
+func decodeHeader(cell []byte) header {
+	return header{
+		tally:      decodeTally(cell[8:]),
+		floors:     le.Uint32(cell[16:]),
+		info:       decodeExtent(cell[20:]),
+		dataLength: int64(le.Uint64(cell[32:])),
+		position:   le.Uint64(cell[40:]),
+	}
+}
+
+// entry is what can change about a comment, and what it takes to order and thread it.
+type entry struct {
+	record       extent
+	time         int64 // Unix microseconds
+	floor        uint32
+	version      uint32
+	parent, root uint32 // both 0 for a top-level comment
+	up, down     uint32
+	replies      uint32
+	status       Status
+	flags        byte
+}
+
+func (e *entry) tally() (t tally) {
+	if e.status == Approved {
+		t.visible = 1
+	}
+	if e.root == 0 && (e.status == Approved || e.replies > 0) {
+		t.roots = 1
+	}
+	return t
+}
+
+// update brings a comment, as decoded from its data record, up to date.
+func (e *entry) update(c *Comment) {
+	c.Status, c.Version, c.Moderated = e.status, e.version, e.flags&flagModerated != 0
+	c.Up, c.Down, c.Replies = e.up, e.down, e.replies
+}
+
+func (e *entry) encode(cell []byte) {
+	le.PutUint32(cell[0:], e.floor)
+	e.record.encode(cell[4:])
+	le.PutUint64(cell[16:], uint64(e.time))
+	for i, n := range [...]uint32{e.version, e.parent, e.root, e.up, e.down, e.replies} {
+		le.PutUint32(cell[24+4*i:], n)
+	}
+	cell[48], cell[49] = byte(e.status), e.flags
+}
+
+func (e *entry) decode(cell []byte) {
+	e.floor, e.record, e.time = le.Uint32(cell[0:]), decodeExtent(cell[4:]), int64(le.Uint64(cell[16:]))
+	e.version, e.parent, e.root = le.Uint32(cell[24:]), le.Uint32(cell[28:]), le.Uint32(cell[32:])
+	e.up, e.down, e.replies = le.Uint32(cell[36:]), le.Uint32(cell[40:]), le.Uint32(cell[44:])
+	e.status, e.flags = Status(cell[48]), cell[49]
+}
+
+func flagIf(set bool, flag byte) byte {
+	if set {
+		return flag
+	}
+	return 0
+}

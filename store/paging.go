@@ -1,0 +1,136 @@
+package store
+
+import (
+	"fmt"
+	"slices"
+)
+
+// Query asks for one page of a thread's approved comments. Of Below, Above, Around and Page,
+// the first that is set says which.
+type Query struct {
+	Size   int
+	Oldest bool // oldest first, instead of newest first
+
+	Below  uint32 // the comments just under this floor
+	Above  uint32 // the comments just over this floor
+	Around ID     // the exact page that holds this comment, or would if it were approved
+	Page   int    // from 1
+	Exact  bool   // find Page exactly, even in the middle of a long thread
+}
+
+// Page is some of a thread's approved comments, all from one state of the thread.
+type Page struct {
+	Slot     Slot
+	Position uint64 // the last command that changed the thread; 0 if there is no such thread
+	Total    int    // approved comments in the thread
+	Number   int    // of the page that the first comment is on
+	// Exact is false if the place was estimated. Such a page is full and in order, but it may
+	// overlap its neighbours or leave a gap.
+	Exact bool
+	// Older and Newer report whether approved comments lie beyond those on the page.
+	Older, Newer bool
+	Comments     []Quoted
+}
+
+// Pages returns how many pages it takes to show total comments.
+func Pages(total, size int) int { return (total + size - 1) / size }
+
+// NearEnd reports whether a page is close enough to an end of its thread to be always exact.
+func (s *Store) NearEnd(number, pages int) bool {
+	return number <= s.exactPages || number > pages-s.exactPages
+}
+
+// ReadPage fills page, reusing the room in page.Comments. An unknown thread is an empty one.
+// The error is ErrNotFound if q.Around is not a comment of the thread.
+func (s *Store) ReadPage(key string, q Query, page *Page) error {
+	if q.Size < 1 {
+		return fmt.Errorf("a page cannot have %d comments", q.Size)
+	}
+	err := s.readKey(key, page, func(v *view) error {
+		page.Number = max(q.Page, 1)
+		byNumber := q.Below == 0 && q.Above == 0 && q.Around.Floor == 0
+		if byNumber && !q.Exact && !s.NearEnd(page.Number, Pages(page.Total, q.Size)) {
+			page.Exact, page.Older, page.Newer = false, true, true
+			return v.pickEstimate(q, s.exactPages)
+		}
+		first, last, err := v.ranksOf(q)
+		if err != nil || first > last {
+			return err
+		}
+		page.Older, page.Newer = first > 1, last < page.Total
+		page.Number = min(q.numberOf(first, page.Total), q.numberOf(last, page.Total))
+		return v.pickRanks(first, last)
+	})
+	if !q.Oldest {
+		slices.Reverse(page.Comments)
+	}
+	return err
+}
+
+// ReadRanks fills page with a run of approved comments, oldest first. Once the total is known,
+// choose gives the first and last of them, counting from 1 for the oldest.
+func (s *Store) ReadRanks(key string, page *Page, choose func(total int) (first, last int)) error {
+	return s.readKey(key, page, func(v *view) error {
+		first, last := choose(page.Total)
+		return v.pickRanks(max(first, 1), min(last, page.Total))
+	})
+}
+
+// ranksOf returns the first and last rank on an exact page. On an empty one, first > last.
+func (v *view) ranksOf(q Query) (first, last int, err error) {
+	total := int(v.visible)
+	switch {
+	case q.Below != 0:
+		last, err = v.visibleUpTo(q.Below - 1)
+		return max(last-q.Size+1, 1), last, err
+	case q.Above != 0:
+		passed, err := v.visibleUpTo(q.Above)
+		return passed + 1, min(passed+q.Size, total), err
+	case q.Around.Floor != 0:
+		if q.Around.Floor > v.floors || q.Around.Slot != v.slot {
+			return 0, 0, ErrNotFound
+		}
+		rank, err := v.visibleUpTo(q.Around.Floor)
+		first, last = q.ranksOn(q.numberOf(max(rank, 1), total), total)
+		return first, last, err
+	}
+	first, last = q.ranksOn(max(q.Page, 1), total)
+	return first, last, nil
+}
+
+func (q Query) ranksOn(number, total int) (first, last int) {
+	if number > Pages(total, q.Size) {
+		return 1, 0
+	}
+	skipped := (number - 1) * q.Size
+	if q.Oldest {
+		return skipped + 1, min(skipped+q.Size, total)
+	}
+	return max(total-skipped-q.Size+1, 1), total - skipped
+}
+
+func (q Query) numberOf(rank, total int) int {
+	if q.Oldest {
+		return (rank-1)/q.Size + 1
+	}
+	return max(total-rank, 0)/q.Size + 1
+}
+
+// pickEstimate picks a page of the middle as if unlisted comments were spread evenly over it.
+// It interpolates between the middle's first and last page, so pages never step backwards and
+// never reach into the exact zones.
+func (v *view) pickEstimate(q Query, exactPages int) error {
+	total := int(v.visible)
+	numbers := [2]int{exactPages + 1, Pages(total, q.Size) - exactPages}
+	var floors [2]int
+	for i, number := range numbers {
+		rank, _ := q.ranksOn(number, total)
+		floor, err := v.floorOf(rank)
+		if err != nil {
+			return err
+		}
+		floors[i] = int(floor)
+	}
+	floor := floors[0] + (floors[1]-floors[0])*(q.Page-numbers[0])/max(numbers[1]-numbers[0], 1)
+	return v.pickFrom(uint32(floor), q.Size)
+}

@@ -1,0 +1,117 @@
+// Package store keeps each thread of comments in an index file and a data file, and pages
+// through them at a cost that does not depend on the thread's size.
+//
+// Any number of goroutines may read. Changes are decided in a Batch, one batch at a time. A
+// batch yields events, which the caller makes durable before it applies the batch, and gives
+// to a Replay after a crash: the store itself syncs only when told to.
+//
+// The files are described in docs/formats.
+package store
+
+import (
+	"cmp"
+	"errors"
+	"fmt"
+	"path/filepath"
+	"sync"
+
+	"commentd/internal/disk"
+	"commentd/internal/table"
+)
+
+const (
+	indexSuffix = ".idx"
+	dataSuffix  = ".dat"
+)
+
+var (
+	// ErrNotFound reports a comment that does not exist.
+	ErrNotFound = errors.New("no such comment")
+	// ErrFull reports a thread with no floor left, or a key with no free slot near its hash.
+	ErrFull = errors.New("no room")
+	// ErrWritesLost reports a failed sync. Every event since the last successful Sync must be
+	// replayed before another Sync means anything.
+	ErrWritesLost = errors.New("unsynced writes may be lost")
+)
+
+// Options configure a Store. Zero values mean the defaults.
+type Options struct {
+	// OpenThreads bounds the idle threads that stay mapped, at two mappings each: 16,384.
+	OpenThreads int
+	// ExactPages is how many pages at either end of a thread are always exact: 100.
+	ExactPages int
+	// FS replaces the file system, for tests.
+	FS disk.FS
+}
+
+// Store is the threads below one directory. The caller must make sure that only one is open on it.
+type Store struct {
+	fs         disk.FS
+	dir        string    // of the threads
+	root       disk.File // dir, held open so that Sync hears of every write-back error
+	exactPages int
+	threads    threadSet
+	state      *table.Table
+
+	mu       sync.Mutex
+	unsynced map[Slot]struct{}
+}
+
+// Open opens the store in dir, creating it if need be. It does not look at any thread.
+func Open(dir string, opts Options) (*Store, error) {
+	s := &Store{
+		fs:         disk.OrOS(opts.FS),
+		dir:        filepath.Join(dir, "threads"),
+		exactPages: cmp.Or(opts.ExactPages, 100),
+		threads:    threadSet{limit: cmp.Or(opts.OpenThreads, 16384), open: map[Slot]*thread{}},
+		unsynced:   map[Slot]struct{}{},
+	}
+	err := disk.MkdirDurable(s.fs, s.dir)
+	if err == nil {
+		s.root, err = s.fs.Open(s.dir, disk.Read)
+	}
+	if err != nil {
+		return nil, fmt.Errorf("open the store: %w", err)
+	}
+	if s.state, err = table.Open(s.fs, filepath.Join(dir, "state")); err != nil {
+		return nil, errors.Join(err, s.root.Close())
+	}
+	return s, nil
+}
+
+// Sync makes every batch and replay that was applied before the call durable. It may run
+// beside the next batches, but not beside another Sync.
+func (s *Store) Sync() error {
+	if err := s.state.Flush(); err != nil {
+		return err
+	}
+	s.mu.Lock()
+	slots := s.unsynced
+	s.unsynced = map[Slot]struct{}{}
+	s.mu.Unlock()
+	err := s.root.SyncTree(func(yield func(string) bool) {
+		for slot := range slots {
+			if base := s.basePath(slot); !yield(base+indexSuffix) || !yield(base+dataSuffix) {
+				return
+			}
+		}
+	})
+	if err != nil {
+		return fmt.Errorf("%w: %w", ErrWritesLost, err)
+	}
+	return nil
+}
+
+// OpenThreads returns how many threads are held open.
+func (s *Store) OpenThreads() int { return s.threads.count() }
+
+// Close releases everything, without syncing. No other call may be in progress.
+func (s *Store) Close() error {
+	return errors.Join(s.threads.close(), s.state.Close(), s.root.Close())
+}
+
+// basePath is a thread's path without the suffix, two levels deep to keep directories small.
+func (s *Store) basePath(slot Slot) string {
+	name := slot.String()
+	return s.dir + "/" + name[:2] + "/" + name[2:4] + "/" + name
+}
