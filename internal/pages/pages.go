@@ -1,0 +1,147 @@
+// Package pages answers readers in JSON: from the page cache where it can, and otherwise from
+// the store, through the gate that limits cold reads. Thread keys must be canonical.
+package pages
+
+import (
+	"cmp"
+	"log/slog"
+	"math"
+	"sync"
+	"time"
+
+	"commentd/pagecache"
+	"commentd/store"
+)
+
+// DefaultSize is the size of the pages that are cached.
+const DefaultSize = 20
+
+// Options configure a Reader. Zero values mean the defaults.
+type Options struct {
+	CacheBytes int64
+	ColdReads  int           // at once: 4
+	Patience   time.Duration // at the gate: 1 s
+}
+
+// Reader may be used from several goroutines.
+type Reader struct {
+	store *store.Store
+	cache *pagecache.Cache
+	gate  gate
+}
+
+// New returns a Reader, whose Applied must be told of every change.
+func New(s *store.Store, opts Options) *Reader {
+	r := &Reader{store: s, gate: gate{free: cmp.Or(opts.ColdReads, 4), patience: cmp.Or(opts.Patience, time.Second)}}
+	r.cache = pagecache.New(source{r}, pagecache.Options{PageSize: DefaultSize, Bytes: opts.CacheBytes})
+	return r
+}
+
+// First returns a thread's newest page of the default size.
+func (r *Reader) First(key string) (*pagecache.Ready, error) { return r.cache.First(key) }
+
+var storedPages = sync.Pool{New: func() any { return new(store.Page) }}
+
+// Append appends any page.
+func (r *Reader) Append(dst []byte, key string, q store.Query) ([]byte, error) {
+	if r.isCached(key, q) {
+		page := pagecache.Page{Number: q.Page, Oldest: q.Oldest}
+		run, err := r.cache.Read(key, page, make([]pagecache.Item, 0, DefaultSize))
+		if err != nil {
+			return dst, err
+		}
+		return appendCached(dst, key, page, run), nil
+	}
+	page := storedPages.Get().(*store.Page)
+	defer storedPages.Put(page)
+	if err := r.gate.pass(q.Page == 1, func() error { return r.store.ReadPage(key, q, page) }); err != nil {
+		return dst, err
+	}
+	return appendStored(dst, key, q, page), nil
+}
+
+// isCached reports whether a page is one for the cache. The middle of a long thread is not:
+// its pages are too many to be asked for twice, and would push out those that are.
+func (r *Reader) isCached(key string, q store.Query) bool {
+	if q.Size != DefaultSize || q.Page == 0 {
+		return false
+	}
+	pages := math.MaxInt
+	if total, known := r.cache.Total(key); known {
+		pages = store.Pages(total, q.Size)
+	}
+	return r.store.NearEnd(q.Page, pages)
+}
+
+// Count returns how many public comments a thread has.
+func (r *Reader) Count(key string) (int, error) {
+	total, known := r.cache.Total(key)
+	if known {
+		return total, nil
+	}
+	err := r.gate.pass(false, func() (err error) {
+		total, err = r.store.Count(key)
+		return err
+	})
+	return total, err
+}
+
+// Get returns a comment of any status, and its thread.
+func (r *Reader) Get(id store.ID) (c store.Quoted, thread store.Thread, err error) {
+	err = r.gate.pass(false, func() (err error) {
+		c, thread, err = r.store.Get(id)
+		return err
+	})
+	return c, thread, err
+}
+
+// Applied brings the cache up to date. The writer calls it before it answers a batch.
+func (r *Reader) Applied(changes []store.Change) {
+	for _, c := range changes {
+		change := pagecache.Change{Version: c.Position, Total: c.Total, From: c.From, Appended: c.Appended}
+		for _, counts := range c.Recounted {
+			change.Recounted = append(change.Recounted, pagecache.Counts(counts))
+		}
+		r.cache.Apply(c.Key, change, func() []pagecache.Item {
+			run, err := r.render(c.Key, func(total int) (int, int) { return total - c.Appended + 1, total })
+			if err != nil {
+				slog.Warn("new comments could not be cached", "error", err)
+			}
+			return run.Items
+		})
+	}
+}
+
+// CacheStats returns the cache's figures.
+func (r *Reader) CacheStats() pagecache.Stats { return r.cache.Stats() }
+
+// Waiting returns how many reads are waiting at the gate.
+func (r *Reader) Waiting() int { return r.gate.waiting() }
+
+func (r *Reader) render(key string, choose func(total int) (first, last int)) (pagecache.Run, error) {
+	page := storedPages.Get().(*store.Page)
+	defer storedPages.Put(page)
+	if err := r.store.ReadRanks(key, page, choose); err != nil {
+		return pagecache.Run{}, err
+	}
+	return pagecache.Run{Version: page.Position, Total: page.Total, Items: renderItems(page)}, nil
+}
+
+// source is the Reader as the cache sees it.
+type source struct{ *Reader }
+
+func (s source) Load(key string, urgent bool, choose func(int) (int, int)) (run pagecache.Run, err error) {
+	err = s.gate.pass(urgent, func() (err error) {
+		run, err = s.render(key, choose)
+		return err
+	})
+	return run, err
+}
+
+func (source) Assemble(key string, page pagecache.Run) []byte {
+	size := 192 + len(key)
+	for _, item := range page.Items {
+		size += len(item.Text) + 40
+	}
+	return appendCached(make([]byte, 0, size), key, pagecache.Page{Number: 1}, page)
+}

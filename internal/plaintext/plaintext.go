@@ -1,0 +1,41 @@
+// Package plaintext holds the rules for what people write, whether it is posted or imported.
+// Characters are code points.
+package plaintext
+
+import (
+	"strings"
+	"unicode/utf8"
+)
+
+// The limits on what is stored beside a comment's text.
+const (
+	MaxNameCharacters  = 50
+	MaxTitleCharacters = 300
+	MaxURLBytes        = 2048
+)
+
+var lineEnds = strings.NewReplacer("\r\n", "\n", "\r", "\n")
+
+// Clean trims outer white space and turns every line end into "\n". It changes nothing else.
+func Clean(text string) string {
+	if text = strings.TrimSpace(text); strings.Contains(text, "\r") {
+		return lineEnds.Replace(text)
+	}
+	return text
+}
+
+// Exceeds reports whether text has more than n characters.
+func Exceeds(text string, n int) bool { return len(text) > n && utf8.RuneCountInString(text) > n }
+
+// Prefix returns the first n characters.
+func Prefix(text string, n int) string {
+	if len(text) <= n {
+		return text
+	}
+	for i := range text {
+		if n--; n < 0 {
+			return text[:i]
+		}
+	}
+	return text
+}

@@ -1,0 +1,41 @@
+package pagecache
+
+// What the bookkeeping costs, in bytes, rounded up.
+const (
+	threadOverhead  = 320
+	segmentOverhead = 96
+	itemOverhead    = 48 // the Item, and the allocator's rounding of its text
+)
+
+// charge records a thread's new size, and evicts until the cache is within its budget.
+// It needs the write lock.
+func (c *Cache) charge(t *thread) {
+	c.resize(t)
+	for c.bytes > c.budget {
+		c.sweep()
+	}
+}
+
+func (c *Cache) resize(t *thread) {
+	size := threadOverhead + int64(len(t.key)) + t.bytes
+	if t.ready != nil {
+		size += 2 * int64(len(t.ready.Body)) // with room for its gzip form
+	}
+	c.bytes, t.charged = c.bytes+size-t.charged, size
+}
+
+// sweep moves the clock's hand past one thread, and drops whatever has not been read since
+// the hand last came by. Readers only set a flag, so they can share the lock.
+func (c *Cache) sweep() {
+	front := c.ring.Front()
+	t := front.Value.(*thread)
+	if !t.used.Swap(false) {
+		c.ring.Remove(front)
+		delete(c.threads, t.key)
+		c.bytes -= t.charged
+		return
+	}
+	t.dropIf(func(seg *segment) bool { return !seg.used.Swap(false) })
+	c.resize(t)
+	c.ring.MoveToBack(front)
+}
