@@ -1,0 +1,96 @@
+// Package identity tells who a bearer token belongs to, and issues guests' tokens.
+package identity
+
+import (
+	"bytes"
+	"crypto/hmac"
+	"crypto/rand"
+	"crypto/sha256"
+	"crypto/subtle"
+	"encoding/base64"
+	"hash"
+	"sync"
+
+	"commentd/internal/wire"
+	"commentd/store"
+)
+
+const (
+	guestPrefix    = "g1."
+	signatureBytes = 16
+)
+
+var encoding = base64.RawURLEncoding.Strict()
+
+// Caller is who a request comes from.
+type Caller struct {
+	store.Author
+	Admin bool
+}
+
+// Authority checks and issues tokens. It may be used from several goroutines.
+type Authority struct {
+	adminDigest [sha256.Size]byte
+	macs        sync.Pool // of hash.Hash: setting up a key costs more than signing
+}
+
+// New returns an Authority that accepts the admin's token and signs with the site's secret.
+func New(adminToken, siteSecret string) *Authority {
+	return &Authority{
+		adminDigest: sha256.Sum256([]byte(adminToken)),
+		macs:        sync.Pool{New: func() any { return hmac.New(sha256.New, []byte(siteSecret)) }},
+	}
+}
+
+// NewGuest returns an author whom nobody has seen before.
+func NewGuest(name string) store.Author {
+	var random [12]byte
+	rand.Read(random[:])
+	return store.Author{ID: "g" + encoding.EncodeToString(random[:]), Name: name, Kind: store.Guest}
+}
+
+// Pseudonym returns a public id for someone whom another system knows by a private one.
+func Pseudonym(salt, system, privateID string) string {
+	mac := hmac.New(sha256.New, []byte(salt))
+	mac.Write(append(wire.AppendString(nil, system), privateID...))
+	return "u" + encoding.EncodeToString(mac.Sum(nil)[:12])
+}
+
+// GuestToken returns the token that identifies a guest. It holds their id and default name,
+// so nothing is stored, and it does not expire.
+func (a *Authority) GuestToken(guest store.Author) string {
+	claims := append(wire.AppendString(nil, guest.ID), guest.Name...)
+	return guestPrefix + encoding.EncodeToString(append(claims, a.sign(claims)...))
+}
+
+// Identify returns a token's owner, if it is valid. It keeps no reference to token.
+func (a *Authority) Identify(token []byte) (Caller, bool) {
+	if encoded, isGuest := bytes.CutPrefix(token, []byte(guestPrefix)); isGuest {
+		if guest, ok := a.verifyGuest(encoded); ok {
+			return Caller{Author: guest}, true
+		}
+	}
+	if digest := sha256.Sum256(token); subtle.ConstantTimeCompare(digest[:], a.adminDigest[:]) == 1 {
+		return Caller{Author: store.Author{ID: "admin", Name: "admin", Kind: store.Staff}, Admin: true}, true
+	}
+	return Caller{}, false
+}
+
+func (a *Authority) verifyGuest(encoded []byte) (store.Author, bool) {
+	signed, err := encoding.AppendDecode(nil, encoded)
+	end := len(signed) - signatureBytes
+	if err != nil || end < 0 || !hmac.Equal(signed[end:], a.sign(signed[:end])) {
+		return store.Author{}, false
+	}
+	claims := wire.NewReader(string(signed[:end]))
+	return store.Author{ID: claims.Text(), Name: claims.Rest(), Kind: store.Guest}, claims.Err() == nil
+}
+
+func (a *Authority) sign(claims []byte) []byte {
+	mac := a.macs.Get().(hash.Hash)
+	defer a.macs.Put(mac)
+	mac.Reset()
+	mac.Write([]byte(guestPrefix))
+	mac.Write(claims)
+	return mac.Sum(nil)[:signatureBytes]
+}

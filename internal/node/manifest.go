@@ -1,0 +1,68 @@
+package node
+
+import (
+	"crypto/rand"
+	"encoding/json"
+	"errors"
+	"fmt"
+	"io/fs"
+	"path/filepath"
+
+	"commentd/internal/disk"
+	"commentd/internal/threadkey"
+)
+
+const (
+	manifestFile    = "manifest.json"
+	manifestVersion = 1
+)
+
+// ErrNoStore reports a directory that holds no store.
+var ErrNoStore = errors.New("not a commentd data directory")
+
+// Manifest is what is fixed when a store is created. See docs/formats/directory.md.
+type Manifest struct {
+	Version int `json:"version"`
+	// ID and Epoch name the history that command numbers count in.
+	ID    string `json:"id"`
+	Epoch int    `json:"epoch"`
+	// AuthorSalt keeps other systems' ids of authors from being guessed from the public ones.
+	AuthorSalt string             `json:"author_salt"`
+	Tracking   threadkey.Tracking `json:"tracking_parameters"`
+}
+
+// ReadManifest needs no lock, as a manifest never changes while the directory is open.
+func ReadManifest(fsys disk.FS, dir string) (m Manifest, err error) {
+	path := filepath.Join(dir, manifestFile)
+	content, err := disk.ReadFile(fsys, path)
+	if errors.Is(err, fs.ErrNotExist) {
+		return m, fmt.Errorf("%s is %w: it has no %s", dir, ErrNoStore, manifestFile)
+	} else if err != nil {
+		return m, err
+	}
+	err = json.Unmarshal(content, &m)
+	switch {
+	case m.Version > manifestVersion:
+		return m, fmt.Errorf("%s has format version %d and this program reads version %d: use a newer commentd",
+			path, m.Version, manifestVersion)
+	case err != nil:
+		return m, disk.Damage(path, 0, "%v", err)
+	case m.Version < 1 || m.ID == "" || m.Epoch < 1 || m.AuthorSalt == "" || m.Tracking == nil:
+		return m, disk.Damage(path, 0, "a field is missing")
+	}
+	return m, nil
+}
+
+// createManifest is the first step of making a store, so a queue without one is not a new store.
+func createManifest(fsys disk.FS, dir string) (Manifest, error) {
+	path := filepath.Join(dir, manifestFile)
+	if _, err := fsys.Stat(QueueDir(dir)); err == nil {
+		return Manifest{}, disk.Damage(path, 0, "it is missing, and the rest of the store is not")
+	}
+	m := Manifest{Version: manifestVersion, ID: rand.Text(), Epoch: 1, AuthorSalt: rand.Text(), Tracking: threadkey.DefaultTracking()}
+	content, err := json.MarshalIndent(m, "", "  ")
+	if err != nil {
+		return m, err
+	}
+	return m, disk.WriteAtomic(fsys, path, content, []byte("\n"))
+}

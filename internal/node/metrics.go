@@ -1,0 +1,25 @@
+package node
+
+import (
+	"github.com/prometheus/client_golang/prometheus"
+	"github.com/prometheus/client_golang/prometheus/collectors"
+	"github.com/prometheus/client_golang/prometheus/promauto"
+)
+
+func (n *Node) registerMetrics() {
+	n.Metrics.MustRegister(collectors.NewGoCollector(), collectors.NewProcessCollector(collectors.ProcessCollectorOpts{}))
+	with := promauto.With(n.Metrics)
+	gauge := func(name, help string, value func() int64) {
+		with.NewGaugeFunc(prometheus.GaugeOpts{Name: name, Help: help}, func() float64 { return float64(value()) })
+	}
+	counter := func(name, help string, value func() uint64) {
+		with.NewCounterFunc(prometheus.CounterOpts{Name: name, Help: help}, func() float64 { return float64(value()) })
+	}
+	gauge("commentd_position", "The last durable command.", func() int64 { return int64(n.Queue.Last()) })
+	gauge("commentd_queue_bytes", "Size of the queue's segments.", n.Queue.Bytes)
+	gauge("commentd_open_threads", "Threads that are mapped.", func() int64 { return int64(n.Store.OpenThreads()) })
+	gauge("commentd_cold_reads_waiting", "Reads waiting at the gate.", func() int64 { return int64(n.Pages.Waiting()) })
+	gauge("commentd_cache_bytes", "Memory held by the page cache.", func() int64 { return n.Pages.CacheStats().Bytes })
+	counter("commentd_cache_hits_total", "Pages served from the page cache.", func() uint64 { return n.Pages.CacheStats().Hits })
+	counter("commentd_cache_rebuilds_total", "Segments loaded from the store.", func() uint64 { return n.Pages.CacheStats().Loads })
+}

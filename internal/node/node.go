@@ -1,0 +1,140 @@
+// Package node opens a data directory: it takes the lock, recovers, and connects queue, store,
+// page cache and writer.
+package node
+
+import (
+	"crypto/rand"
+	"errors"
+	"fmt"
+	"io"
+	"io/fs"
+	"path/filepath"
+	"slices"
+	"strings"
+
+	"github.com/prometheus/client_golang/prometheus"
+
+	"commentd/internal/disk"
+	"commentd/internal/pages"
+	"commentd/internal/writer"
+	"commentd/mq"
+	"commentd/store"
+)
+
+// Options configure a Node and its parts. The parts take their file system from FS.
+type Options struct {
+	// MustExist refuses a directory that holds no store, instead of creating one.
+	MustExist bool
+	FS        disk.FS
+
+	Queue  mq.Options
+	Store  store.Options
+	Pages  pages.Options
+	Writer writer.Options
+}
+
+// Node is an open data directory.
+type Node struct {
+	Dir      string
+	Manifest Manifest
+	Queue    *mq.Queue
+	Store    *store.Store
+	Pages    *pages.Reader
+	Writer   *writer.Writer
+	Metrics  *prometheus.Registry
+
+	fs    disk.FS
+	parts []io.Closer // in the order of opening
+}
+
+// QueueDir returns where a data directory keeps its queue.
+func QueueDir(dir string) string { return filepath.Join(dir, "queue") }
+
+// Open returns an error that wraps disk.ErrLocked if another process has the directory open.
+func Open(dir string, opts Options) (*Node, error) {
+	n := &Node{Dir: filepath.Clean(dir), fs: disk.OrOS(opts.FS), Metrics: prometheus.NewRegistry()}
+	err := n.claim(opts.MustExist)
+	if err == nil {
+		err = n.openParts(opts)
+	}
+	if err != nil {
+		return nil, errors.Join(err, n.Close())
+	}
+	n.registerMetrics()
+	return n, nil
+}
+
+// claim locks the directory, and reads or creates its manifest.
+func (n *Node) claim(mustExist bool) error {
+	if mustExist {
+		if _, err := ReadManifest(n.fs, n.Dir); err != nil {
+			return err
+		}
+	}
+	if err := disk.MkdirDurable(n.fs, n.Dir); err != nil {
+		return fmt.Errorf("create the data directory: %w", err)
+	}
+	lock, err := n.fs.Lock(filepath.Join(n.Dir, "lock"))
+	if errors.Is(err, disk.ErrLocked) {
+		return fmt.Errorf("the data directory %s is %w: stop that commentd first", n.Dir, disk.ErrLocked)
+	} else if err != nil {
+		return err
+	}
+	n.parts = append(n.parts, lock)
+	// What a killed process renamed or created here is about to be relied on.
+	if err := disk.Sync(n.fs, n.Dir); err != nil {
+		return err
+	}
+	if n.Manifest, err = ReadManifest(n.fs, n.Dir); errors.Is(err, ErrNoStore) {
+		if err = disk.Sync(n.fs, filepath.Join(n.Dir, "..")); err == nil {
+			n.Manifest, err = createManifest(n.fs, n.Dir)
+		}
+	}
+	return err
+}
+
+func (n *Node) openParts(opts Options) (err error) {
+	opts.Queue.FS, opts.Store.FS, opts.Writer.FS = n.fs, n.fs, n.fs
+	if n.Queue, err = mq.Open(QueueDir(n.Dir), opts.Queue); err != nil {
+		return err
+	}
+	n.parts = append(n.parts, n.Queue)
+	if n.Store, err = store.Open(n.Dir, opts.Store); err != nil {
+		return err
+	}
+	n.parts = append(n.parts, n.Store)
+	n.Pages = pages.New(n.Store, opts.Pages)
+	opts.Writer.Applied, opts.Writer.Metrics = n.Pages.Applied, n.Metrics
+	if n.Writer, err = writer.Open(n.Dir, n.Queue, n.Store, opts.Writer); err != nil {
+		return err
+	}
+	n.parts = append(n.parts, n.Writer)
+	return nil
+}
+
+// Secret returns the secret in the named file of the directory, generating it the first time.
+func (n *Node) Secret(name string) (string, error) {
+	path := filepath.Join(n.Dir, name)
+	content, err := disk.ReadFile(n.fs, path)
+	if errors.Is(err, fs.ErrNotExist) {
+		content = []byte(rand.Text() + rand.Text() + "\n")
+		err = disk.WriteAtomic(n.fs, path, content)
+	}
+	if err != nil {
+		return "", err
+	}
+	secret := strings.TrimSpace(string(content))
+	if secret == "" {
+		return "", fmt.Errorf("%s is empty: remove it to have a new secret generated", path)
+	}
+	return secret, nil
+}
+
+// Close stops the writer and releases the directory. No read may be in progress.
+func (n *Node) Close() (err error) {
+	for _, part := range slices.Backward(n.parts) {
+		err = errors.Join(err, part.Close())
+	}
+	n.parts = nil
+	return err
+}

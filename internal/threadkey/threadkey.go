@@ -1,0 +1,57 @@
+// Package threadkey gives all spellings of an article's URL one thread key.
+package threadkey
+
+import (
+	"errors"
+	"fmt"
+	"strings"
+	"unicode/utf8"
+)
+
+// MaxBytes limits a key, both as given and in canonical form.
+const MaxBytes = 2048
+
+var errTooLong = fmt.Errorf("the thread key is longer than %d bytes", MaxBytes)
+
+// Tracking lists the query parameters that make no difference, in lower case. A final "*"
+// matches any ending. A store keeps the list that it was created with, because a change would
+// move threads to other keys.
+type Tracking []string
+
+// DefaultTracking returns the list for a new store.
+func DefaultTracking() Tracking {
+	return Tracking{
+		"utm_*", "fbclid", "gclid", "gclsrc", "dclid", "gbraid", "wbraid", "msclkid", "yclid", "twclid", "ttclid",
+		"igshid", "mc_cid", "mc_eid", "_ga", "_gl", "_hsenc", "_hsmi", "mkt_tok", "ref_src",
+		"spm", "scm", "from", "isappinstalled", "wfr", "share_token", "share_source", "share_medium",
+	}
+}
+
+// Canonical returns the key under which a thread is stored. Anything but an http(s) URL is
+// its own canonical form.
+func (t Tracking) Canonical(key string) (string, error) {
+	switch {
+	case len(key) > MaxBytes:
+		return "", errTooLong
+	case strings.TrimSpace(key) == "":
+		return "", errors.New("the thread key is missing or empty")
+	case key == "null" || key == "undefined":
+		return "", fmt.Errorf("the thread key is %q, which is a bug in the page's template", key)
+	case !utf8.ValidString(key):
+		return "", errors.New("the thread key is not valid UTF-8")
+	}
+	if key = t.canonicalURL(key); len(key) > MaxBytes {
+		return "", errTooLong
+	}
+	return key, nil
+}
+
+func (t Tracking) has(name string) bool {
+	name = strings.ToLower(name)
+	for _, pattern := range t {
+		if prefix, open := strings.CutSuffix(pattern, "*"); name == pattern || (open && strings.HasPrefix(name, prefix)) {
+			return true
+		}
+	}
+	return false
+}

@@ -1,0 +1,114 @@
+package writer
+
+import (
+	"errors"
+	"fmt"
+	"log/slog"
+	"time"
+
+	"commentd/store"
+)
+
+// overdueFactor times Options.CheckpointBytes bounds what a replay must hold in memory.
+const overdueFactor = 3
+
+// checkpoints tracks the last checkpoint and the one that is running beside the writer.
+type checkpoints struct {
+	position uint64 // of the last that succeeded
+	queued   int64  // bytes of records after position
+	started  time.Time
+
+	running    chan error // nil if none is
+	next       uint64     // what position will be
+	nextQueued int64      // what queued was when it started
+
+	failed     bool
+	writesLost bool  // the store must be replayed into before the next
+	overdue    error // the queue has run too far ahead of a failing checkpoint
+}
+
+func (w *Writer) checkpointIfDue() {
+	c := &w.checkpoints
+	if c.running != nil || w.fault != nil || c.queued == 0 {
+		return
+	}
+	wait := w.opts.CheckpointEvery
+	if c.failed {
+		wait = min(wait, 5*w.opts.RetryEvery)
+	} else if c.queued >= w.opts.CheckpointBytes {
+		wait = 0
+	}
+	if time.Since(c.started) >= wait {
+		w.startCheckpoint()
+	}
+}
+
+// startCheckpoint needs every queued record to have been applied.
+func (w *Writer) startCheckpoint() {
+	saved := savedState{position: w.queue.Last(), clock: w.clock, receipts: w.receipts.snapshot()}
+	done := make(chan error, 1)
+	c := &w.checkpoints
+	c.running, c.next, c.nextQueued, c.started = done, saved.position, c.queued, time.Now()
+	go func() { done <- w.checkpoint(saved) }()
+}
+
+// checkpoint runs beside the writer.
+func (w *Writer) checkpoint(saved savedState) error {
+	if err := w.store.Sync(); err != nil {
+		return err
+	}
+	if err := saved.write(w.opts.FS, w.dir); err != nil {
+		return err
+	}
+	if err := w.queue.Trim(saved.position); err != nil {
+		slog.Warn("old queue segments were kept", "error", err)
+	}
+	return nil
+}
+
+func (w *Writer) endCheckpoint(err error) {
+	c := &w.checkpoints
+	if err != nil && !c.failed {
+		slog.Error("the checkpoint failed, and will be retried", "error", err)
+	}
+	c.running, c.failed = nil, err != nil
+	switch {
+	case err == nil:
+		c.position, c.queued, c.overdue = c.next, c.queued-c.nextQueued, nil
+		w.metrics.checkpointed.Set(float64(c.position))
+	case errors.Is(err, store.ErrWritesLost):
+		c.writesLost = true
+		w.setFault(err)
+	}
+	w.publishTrouble()
+}
+
+// awaitRoom holds the next batch back while the queue is too far ahead of the last checkpoint.
+func (w *Writer) awaitRoom() {
+	c := &w.checkpoints
+	tooFar := func() bool { return c.queued >= overdueFactor*w.opts.CheckpointBytes }
+	if tooFar() && c.running != nil && !c.failed {
+		w.endCheckpoint(<-c.running)
+	}
+	if tooFar() && c.failed {
+		c.overdue = fmt.Errorf("%w: checkpoints are failing", ErrStorage)
+	}
+}
+
+// lastCheckpoint leaves nothing to replay, if it can.
+func (w *Writer) lastCheckpoint() error {
+	c := &w.checkpoints
+	if c.running != nil {
+		w.endCheckpoint(<-c.running)
+	}
+	w.heal()
+	err := w.fault
+	if err == nil && c.queued > 0 {
+		w.startCheckpoint()
+		err = <-c.running
+	}
+	if err != nil {
+		return fmt.Errorf("take the last checkpoint (nothing is lost: the next start replays the queue): %w", err)
+	}
+	return nil
+}

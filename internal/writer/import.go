@@ -1,0 +1,118 @@
+package writer
+
+import (
+	"cmp"
+	"maps"
+	"reflect"
+	"time"
+
+	"commentd/store"
+)
+
+// MissingParentAttr keeps the source's id of a parent that was not there when its reply was imported.
+const MissingParentAttr = "import.parent"
+
+// Import is the command to take over comments from another system, in order.
+type Import struct {
+	Time     time.Time
+	Comments []ImportedComment
+}
+
+// ImportedComment is a comment that has been cleaned and checked. Its Origin must have an ID.
+type ImportedComment struct {
+	Thread  store.Thread
+	Comment store.Comment // a zero Time means now
+	Parent  string        // the parent's Origin.ID
+}
+
+// ImportResult counts comments.
+type ImportResult struct {
+	Imported, Updated, Skipped int
+	Orphans                    int // of the imported: replies that became top-level
+}
+
+// Import adds the comments that are new, and takes over the source's changes of status.
+// It waits as long as that takes.
+func (w *Writer) Import(im *Import) (ImportResult, error) {
+	var result ImportResult
+	r := &request{time: im.Time, grows: true, decide: func(t *turn) error {
+		for i := range im.Comments {
+			if err := im.Comments[i].decide(t, &result); err != nil {
+				return err
+			}
+		}
+		return nil
+	}}
+	if err := w.submit(w.others, r, 0); err != nil {
+		return ImportResult{}, err
+	}
+	return result, nil
+}
+
+func (ic *ImportedComment) decide(t *turn, result *ImportResult) error {
+	slot, err := ic.describeThread(t)
+	if err != nil {
+		return err
+	}
+	c := ic.Comment
+	floor, err := t.FindImported(slot, c.Origin.Source, c.Origin.ID)
+	if err != nil {
+		return err
+	} else if floor != 0 {
+		return ic.update(t, store.ID{Slot: slot, Floor: floor}, result)
+	}
+	if ic.Parent != "" {
+		if c.Parent, err = t.FindImported(slot, c.Origin.Source, ic.Parent); err != nil {
+			return err
+		} else if c.Parent == 0 {
+			c.Attrs = map[string]string{MissingParentAttr: ic.Parent}
+			maps.Copy(c.Attrs, ic.Comment.Attrs)
+			result.Orphans++
+		}
+	}
+	if c.Time.IsZero() {
+		c.Time = t.now
+	}
+	result.Imported++
+	return t.Add(slot, &c)
+}
+
+func (ic *ImportedComment) update(t *turn, id store.ID, result *ImportResult) error {
+	current, err := t.Standing(id)
+	if err != nil {
+		return err
+	}
+	if current.Moderated || current.Status == ic.Comment.Status {
+		result.Skipped++
+		return nil
+	}
+	result.Updated++
+	return t.SetStatus(id, store.StatusChange{Status: ic.Comment.Status, Time: t.now, Actor: "import:" + ic.Comment.Origin.Source})
+}
+
+// describeThread creates the thread, or fills in what is not known of it yet.
+func (ic *ImportedComment) describeThread(t *turn) (store.Slot, error) {
+	given := ic.Thread
+	slot, exists, err := t.Find(given.Key)
+	switch {
+	case err != nil:
+		return 0, err
+	case !exists:
+		return t.SetThread(given)
+	case given.Title == "" && given.URL == "" && given.Channel == "" && len(given.Topics) == 0:
+		return slot, nil
+	}
+	known, err := t.Thread(slot)
+	if err != nil {
+		return 0, err
+	}
+	merged := known
+	merged.Title, merged.URL = cmp.Or(known.Title, given.Title), cmp.Or(known.URL, given.URL)
+	if merged.Channel = cmp.Or(known.Channel, given.Channel); len(known.Topics) == 0 && len(given.Topics) > 0 {
+		merged.Topics = given.Topics
+	}
+	if reflect.DeepEqual(merged, known) {
+		return slot, nil
+	}
+	return t.SetThread(merged)
+}

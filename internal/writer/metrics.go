@@ -1,0 +1,38 @@
+package writer
+
+import (
+	"github.com/prometheus/client_golang/prometheus"
+	"github.com/prometheus/client_golang/prometheus/promauto"
+)
+
+type metrics struct {
+	appendSeconds, batchCommands prometheus.Histogram
+	checkpointed                 prometheus.Gauge
+}
+
+func (w *Writer) registerMetrics() {
+	with := promauto.With(w.opts.Metrics)
+	w.metrics = metrics{
+		appendSeconds: with.NewHistogram(prometheus.HistogramOpts{
+			Name: "commentd_queue_append_seconds", Help: "Time to write and sync one batch.",
+			Buckets: prometheus.ExponentialBuckets(0.0001, 3, 11),
+		}),
+		batchCommands: with.NewHistogram(prometheus.HistogramOpts{
+			Name: "commentd_batch_commands", Help: "Commands that shared one sync.",
+			Buckets: prometheus.ExponentialBuckets(1, 4, 7),
+		}),
+		checkpointed: with.NewGauge(prometheus.GaugeOpts{
+			Name: "commentd_checkpoint_position", Help: "The command after which a start would replay.",
+		}),
+	}
+	w.metrics.checkpointed.Set(float64(w.checkpoints.position))
+	with.NewGaugeFunc(prometheus.GaugeOpts{Name: "commentd_commands_waiting", Help: "Commands waiting for the writer."},
+		func() float64 { return float64(len(w.posts) + len(w.others)) })
+	with.NewGaugeFunc(prometheus.GaugeOpts{Name: "commentd_ready", Help: "1 if posts can be taken, else 0."},
+		func() float64 {
+			if w.Ready() != nil {
+				return 0
+			}
+			return 1
+		})
+}

@@ -1,0 +1,98 @@
+package writer
+
+import (
+	"errors"
+	"fmt"
+	"io/fs"
+	"path/filepath"
+	"time"
+
+	"commentd/internal/disk"
+	"commentd/internal/wire"
+	"commentd/mq"
+)
+
+const checkpointFile = "checkpoint"
+
+var checkpointFormat = wire.Format{Magic: "cdCP", Version: 1}
+
+// savedState is the writer's memory at a position up to which the store is durable.
+// See docs/formats/directory.md.
+type savedState struct {
+	position uint64
+	clock    int64
+	receipts [][]byte // encoded
+}
+
+func (s savedState) write(fsys disk.FS, dir string) error {
+	start := le.AppendUint64(le.AppendUint64(checkpointFormat.Append(nil), s.position), uint64(s.clock))
+	parts, sum := append([][]byte{start}, s.receipts...), uint32(0)
+	for _, part := range parts {
+		sum = wire.Checksum(sum, part)
+	}
+	return disk.WriteAtomic(fsys, filepath.Join(dir, checkpointFile), append(parts, le.AppendUint32(nil, sum))...)
+}
+
+// loadCheckpoint does nothing if there has been none.
+func (w *Writer) loadCheckpoint() error {
+	path := filepath.Join(w.dir, checkpointFile)
+	file, err := disk.ReadFile(w.opts.FS, path)
+	if errors.Is(err, fs.ErrNotExist) {
+		return nil
+	} else if err != nil {
+		return err
+	}
+	body, err := checkpointFormat.Unwrap(path, file)
+	if err != nil {
+		return err
+	}
+	r := wire.NewReader(body)
+	w.checkpoints.position, w.clock = r.Fixed64(), int64(r.Fixed64())
+	for r.More() {
+		w.receipts.add(readReceipt(&r))
+	}
+	if r.Err() != nil {
+		return disk.Damage(path, 0, "wrong length")
+	}
+	return nil
+}
+
+// recover brings the store and the writer's memory up to the end of the queue.
+func (w *Writer) recover() error {
+	if err := w.loadCheckpoint(); err != nil {
+		return err
+	}
+	c := &w.checkpoints
+	if last := w.queue.Last(); last < c.position {
+		return disk.Damage(filepath.Join(w.dir, checkpointFile), 0, "it is at command %d, and the queue ends at %d", c.position, last)
+	}
+	c.started = time.Now()
+	err := w.replay(func(rec record, size int) {
+		w.clock, c.queued = rec.time, c.queued+int64(size)
+		if rec.receipt != nil {
+			w.receipts.add(*rec.receipt)
+		}
+	})
+	w.receipts.commit(w.clock)
+	return err
+}
+
+// replay writes everything since the last checkpoint to the store again.
+func (w *Writer) replay(seen func(rec record, size int)) error {
+	replay := w.store.Replay()
+	err := w.queue.Replay(w.checkpoints.position, func(queued mq.Record) error {
+		rec, err := decodeRecord(queued.Data)
+		if err == nil {
+			seen(rec, len(queued.Data))
+			err = replay.Add(rec.events)
+		}
+		if err != nil {
+			return fmt.Errorf("command %d in the queue: %w", queued.Number, err)
+		}
+		return nil
+	})
+	if err != nil {
+		return err
+	}
+	return replay.Apply()
+}

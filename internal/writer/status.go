@@ -1,0 +1,61 @@
+package writer
+
+import (
+	"errors"
+	"time"
+
+	"commentd/store"
+)
+
+// SetStatus is a moderator's command to give some comments one status.
+type SetStatus struct {
+	Time          time.Time
+	IDs           []store.ID
+	Versions      map[store.ID]uint32 // as the moderator read them, for those that are given
+	Status        store.Status
+	Actor, Reason string
+}
+
+// StatusResult says what became of each id. Those that already had the status are in no part of it.
+type StatusResult struct {
+	Changed   int
+	Conflicts []store.ID // changed since the moderator read them
+	Missing   []store.ID
+}
+
+// SetStatus changes all the comments that it can, or, after an error, possibly none.
+func (w *Writer) SetStatus(s *SetStatus) (StatusResult, error) {
+	var result StatusResult
+	r := &request{time: s.Time, decide: func(t *turn) error { return s.decide(t, &result) }}
+	if err := w.submit(w.others, r, w.opts.Patience); err != nil {
+		return StatusResult{}, err
+	}
+	return result, nil
+}
+
+func (s *SetStatus) decide(t *turn, result *StatusResult) error {
+	change := store.StatusChange{Status: s.Status, Time: t.now, Moderated: true, Actor: s.Actor, Reason: s.Reason}
+	seen := map[store.ID]bool{}
+	for _, id := range s.IDs {
+		if seen[id] {
+			continue
+		}
+		seen[id] = true
+		current, err := t.Standing(id)
+		version, versioned := s.Versions[id]
+		switch {
+		case errors.Is(err, store.ErrNotFound):
+			result.Missing = append(result.Missing, id)
+		case err != nil:
+			return err
+		case versioned && version != current.Version:
+			result.Conflicts = append(result.Conflicts, id)
+		case current.Status != s.Status:
+			if err := t.SetStatus(id, change); err != nil {
+				return err
+			}
+			result.Changed++
+		}
+	}
+	return nil
+}

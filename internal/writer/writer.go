@@ -1,0 +1,199 @@
+// Package writer makes every change, in one goroutine and one order.
+//
+// It turns a batch of commands into events or refusals, appends the events to the queue with
+// one sync, applies them to the store, and only then answers. A decision uses nothing but the
+// command and the store, so the same commands always give the same store.
+package writer
+
+import (
+	"cmp"
+	"errors"
+	"fmt"
+	"sync"
+	"sync/atomic"
+	"time"
+
+	"github.com/prometheus/client_golang/prometheus"
+
+	"commentd/internal/disk"
+	"commentd/mq"
+	"commentd/store"
+)
+
+var (
+	// ErrBusy reports a command that was turned away, or not answered in time. In the second
+	// case it may still take effect.
+	ErrBusy = errors.New("the writer is too busy")
+	// ErrStorage wraps a failure to write. The command may still take effect.
+	ErrStorage = errors.New("the data directory cannot be written")
+	// ErrClosed reports a command that came after Close.
+	ErrClosed = errors.New("the daemon is stopping")
+)
+
+// Options configure a Writer. Zero values mean the defaults.
+type Options struct {
+	// Applied is told what each batch changed, before the batch is answered.
+	Applied func([]store.Change)
+	// ReserveBytes is the free space below which nothing new is accepted: 64 MiB.
+	ReserveBytes int64
+	// A checkpoint starts once this much has been queued (32 MiB), or this long after a change (30 s).
+	CheckpointBytes int64
+	CheckpointEvery time.Duration
+	// RetryEvery is how often the writer tries to get over a failure: 200 ms.
+	RetryEvery time.Duration
+	// Patience is how long a caller waits for its answer: 10 s.
+	Patience time.Duration
+	// Backlog is how many posts may be waiting: 4,096.
+	Backlog int
+	Metrics prometheus.Registerer
+	FS      disk.FS
+}
+
+// Writer takes commands from any goroutine.
+type Writer struct {
+	opts    Options
+	dir     string
+	queue   *mq.Queue
+	store   *store.Store
+	metrics metrics
+
+	// Posts have a line of their own, so that a flood of them leaves room for the rest.
+	posts, others chan *request
+	closing       sync.RWMutex
+	closed        bool
+	stop          chan struct{}
+	stopped       chan error
+	trouble       atomic.Pointer[error]
+
+	// The rest belongs to the writer's goroutine.
+	clock       int64 // Unix microseconds of the last command that changed anything
+	receipts    receipts
+	checkpoints checkpoints
+	unapplied   *store.Batch // durable, and not yet in the store's files
+	fault       error        // why nothing can be written
+	lowOnSpace  error
+}
+
+// request is a command on its way through the writer.
+type request struct {
+	time   time.Time
+	grows  bool // it adds comments, and so is refused when space is short
+	decide func(*turn) error
+	err    error
+	done   chan struct{}
+}
+
+// Open recovers the store from the queue, starting at the checkpoint in dir, and starts the writer.
+func Open(dir string, queue *mq.Queue, s *store.Store, opts Options) (*Writer, error) {
+	opts.FS = disk.OrOS(opts.FS)
+	opts.ReserveBytes = cmp.Or(opts.ReserveBytes, 64<<20)
+	opts.CheckpointBytes = cmp.Or(opts.CheckpointBytes, 32<<20)
+	opts.CheckpointEvery = cmp.Or(opts.CheckpointEvery, 30*time.Second)
+	opts.RetryEvery = cmp.Or(opts.RetryEvery, 200*time.Millisecond)
+	opts.Patience = cmp.Or(opts.Patience, 10*time.Second)
+	w := &Writer{
+		opts: opts, dir: dir, queue: queue, store: s,
+		posts:   make(chan *request, cmp.Or(opts.Backlog, 4096)),
+		others:  make(chan *request, 256),
+		stop:    make(chan struct{}),
+		stopped: make(chan error, 1),
+	}
+	if err := w.recover(); err != nil {
+		return nil, fmt.Errorf("recover: %w", err)
+	}
+	w.registerMetrics()
+	w.checkSpace()
+	go w.run()
+	return w, nil
+}
+
+// Ready returns nil if posts can be taken, and otherwise the reason.
+func (w *Writer) Ready() error {
+	if trouble := w.trouble.Load(); trouble != nil {
+		return *trouble
+	}
+	return nil
+}
+
+// Close answers the commands that are waiting, and takes a last checkpoint. It must be called once.
+func (w *Writer) Close() error {
+	w.closing.Lock()
+	w.closed = true
+	w.closing.Unlock()
+	close(w.stop)
+	return <-w.stopped
+}
+
+// submit waits for a command's answer, without limit if patience is 0. After an error, the
+// caller must not look at anything that decide writes to.
+func (w *Writer) submit(line chan *request, r *request, patience time.Duration) error {
+	r.done = make(chan struct{})
+	if err := w.enqueue(line, r); err != nil {
+		return err
+	}
+	var late <-chan time.Time
+	if patience > 0 {
+		timer := time.NewTimer(patience)
+		defer timer.Stop()
+		late = timer.C
+	}
+	select {
+	case <-r.done:
+		return r.err
+	case <-late:
+		return fmt.Errorf("%w: no answer within %s", ErrBusy, patience)
+	}
+}
+
+func (w *Writer) enqueue(line chan *request, r *request) error {
+	w.closing.RLock()
+	defer w.closing.RUnlock()
+	if w.closed {
+		return ErrClosed
+	}
+	select {
+	case line <- r:
+		return nil
+	default:
+		return fmt.Errorf("%w: %d commands are waiting", ErrBusy, cap(line))
+	}
+}
+
+func (w *Writer) run() {
+	tick := time.NewTicker(w.opts.RetryEvery)
+	defer tick.Stop()
+	for {
+		select {
+		case r := <-w.others:
+			w.commit(r)
+		case r := <-w.posts:
+			w.commit(r)
+		case err := <-w.checkpoints.running:
+			w.endCheckpoint(err)
+		case <-tick.C:
+			w.heal()
+			w.checkSpace()
+		case <-w.stop:
+			for r := w.nextWaiting(); r != nil; r = w.nextWaiting() {
+				w.commit(r)
+			}
+			w.stopped <- w.lastCheckpoint()
+			return
+		}
+		w.checkpointIfDue()
+	}
+}
+
+func (w *Writer) nextWaiting() *request {
+	select {
+	case r := <-w.others:
+		return r
+	default:
+	}
+	select {
+	case r := <-w.posts:
+		return r
+	default:
+		return nil
+	}
+}
