@@ -1,19 +1,23 @@
 package node
 
+import "context"
+
 // Checked counts what Check looked at.
 type Checked struct{ Threads, Comments, Problems int }
 
-// Check verifies the queue and every thread, and reports each that is damaged or cannot be
-// read. No command may run meanwhile.
-func (n *Node) Check(report func(error)) (c Checked) {
+// Check verifies the queue and every thread, and calls report for each: with the damage or the
+// failure to read it, or with nil. No command may run meanwhile. The only error is ctx's.
+func (n *Node) Check(ctx context.Context, report func(error)) (c Checked, err error) {
 	note := func(err error) {
-		if err != nil {
+		if report(err); err != nil {
 			c.Problems++
-			report(err)
 		}
 	}
 	note(n.Queue.Check())
 	for slot, err := range n.Store.Slots() {
+		if ctx.Err() != nil {
+			return c, ctx.Err()
+		}
 		if err == nil {
 			var comments int
 			comments, err = n.Store.Check(slot, n.Queue.Last())
@@ -21,5 +25,5 @@ func (n *Node) Check(report func(error)) (c Checked) {
 		}
 		note(err)
 	}
-	return c
+	return c, nil
 }

@@ -23,6 +23,8 @@ type ImportedComment struct {
 	Thread  store.Thread
 	Comment store.Comment // a zero Time means now
 	Parent  string        // the parent's Origin.ID
+	// ParentOptional says that Parent may be the source's way of saying "none".
+	ParentOptional bool
 }
 
 // ImportResult counts comments.
@@ -64,7 +66,7 @@ func (ic *ImportedComment) decide(t *turn, result *ImportResult) error {
 	if ic.Parent != "" {
 		if c.Parent, err = t.FindImported(slot, c.Origin.Source, ic.Parent); err != nil {
 			return err
-		} else if c.Parent == 0 {
+		} else if c.Parent == 0 && !ic.ParentOptional {
 			c.Attrs = map[string]string{MissingParentAttr: ic.Parent}
 			maps.Copy(c.Attrs, ic.Comment.Attrs)
 			result.Orphans++

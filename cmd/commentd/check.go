@@ -1,0 +1,35 @@
+package main
+
+import (
+	"context"
+	"errors"
+	"fmt"
+
+	"commentd/internal/node"
+	"commentd/internal/progress"
+)
+
+type checkCommand struct{ dataFlag }
+
+func (c *checkCommand) Run(ctx context.Context) (err error) {
+	n, err := node.Open(c.Data, node.Options{MustExist: true})
+	if err != nil {
+		return err
+	}
+	defer func() { err = errors.Join(err, n.Close()) }()
+
+	bar := progress.Count("threads checked", 0)
+	checked, err := n.Check(ctx, func(problem error) {
+		if bar.Add(1); problem != nil {
+			bar.Printf("%v", problem)
+		}
+	})
+	bar.Close()
+	if err != nil {
+		return err
+	} else if checked.Problems > 0 {
+		return fmt.Errorf("found %d problems among %d threads and the queue", checked.Problems, checked.Threads)
+	}
+	_, err = fmt.Printf("%d comments in %d threads, and no damage\n", checked.Comments, checked.Threads)
+	return err
+}

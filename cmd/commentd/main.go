@@ -1,0 +1,25 @@
+// Command commentd serves comments, and looks after their data directory.
+package main
+
+import (
+	"os"
+
+	"commentd/internal/config"
+)
+
+type commands struct {
+	Config config.File `help:"A TOML file whose keys are the names of flags." placeholder:"FILE" default:""`
+
+	Serve  serveCommand  `cmd:"" help:"Serve the API."`
+	Import importCommand `cmd:"" help:"Add comments from JSON Lines files. The daemon may be running."`
+	Check  checkCommand  `cmd:"" help:"Verify checksums, counts and references. The daemon must be stopped."`
+}
+
+// dataFlag is the flag that every command has.
+type dataFlag struct {
+	Data string `required:"" placeholder:"DIR" help:"The data directory."`
+}
+
+func main() {
+	os.Exit(config.Main("commentd", "A comment system for news sites.", new(commands)))
+}

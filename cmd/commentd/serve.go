@@ -1,0 +1,120 @@
+package main
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"log/slog"
+	"net"
+	"os"
+
+	"golang.org/x/sync/errgroup"
+
+	"commentd/internal/api"
+	"commentd/internal/control"
+	"commentd/internal/demo"
+	"commentd/internal/identity"
+	"commentd/internal/node"
+	"commentd/static"
+)
+
+type serveCommand struct {
+	dataFlag
+	Listen       string `default:"127.0.0.1:8080" placeholder:"ADDR" help:"Where to serve (${default})."`
+	AdminListen  string `placeholder:"ADDR" help:"A second, private address, where /metrics needs no token."`
+	Demo         bool   `help:"Serve a demo at /, and put sample comments in a store that is still empty."`
+	NoRateLimits bool   `help:"Limit nobody's rate of requests, for load tests."`
+
+	CacheMB    uint16 `name:"cache-mb" default:"64" help:"Memory for rendered pages, in MiB."`
+	ReserveMB  uint32 `name:"reserve-mb" default:"64" help:"Refuse posts while the disk has fewer MiB free than this."`
+	RetainMB   uint32 `name:"retain-mb" default:"1024" help:"The most that the queue keeps for a consumer that has fallen behind, in MiB."`
+	ExactPages uint16 `default:"100" help:"Pages at either end of a thread that are always exact."`
+}
+
+// Validate is called by the parser.
+func (c *serveCommand) Validate() error {
+	if c.CacheMB == 0 || c.ReserveMB == 0 || c.RetainMB == 0 || c.ExactPages == 0 {
+		return errors.New("--cache-mb, --reserve-mb, --retain-mb and --exact-pages must be 1 or more")
+	}
+	return nil
+}
+
+func (c *serveCommand) Run(ctx context.Context) (err error) {
+	var opts node.Options
+	opts.Pages.CacheBytes = int64(c.CacheMB) << 20
+	opts.Writer.ReserveBytes = int64(c.ReserveMB) << 20
+	opts.Queue.RetainBytes = int64(c.RetainMB) << 20
+	opts.Store.ExactPages = int(c.ExactPages)
+	n, err := node.Open(c.Data, opts)
+	if err != nil {
+		return err
+	}
+	defer func() { err = errors.Join(err, n.Close()) }()
+
+	server, err := c.newServer(n)
+	if err != nil {
+		return err
+	}
+	ctx, cancel := context.WithCancel(ctx)
+	group, ctx := errgroup.WithContext(ctx)
+	if err = c.start(ctx, group, n, server); err == nil {
+		<-ctx.Done()
+		slog.Info("stopping")
+	}
+	cancel()
+	return errors.Join(err, group.Wait())
+}
+
+func (c *serveCommand) newServer(n *node.Node) (*api.Server, error) {
+	adminToken, err := secret(n, "COMMENTD_ADMIN_TOKEN", "admin-token")
+	if err != nil {
+		return nil, err
+	}
+	siteSecret, err := secret(n, "COMMENTD_SITE_SECRET", "site-secret")
+	if err != nil {
+		return nil, err
+	}
+	var opts api.Options
+	if c.Demo {
+		if err := demo.Seed(n); err != nil {
+			return nil, err
+		}
+		opts.Site = static.Demo()
+	}
+	return api.New(n, identity.New(adminToken, siteSecret), opts)
+}
+
+// secret is never a flag, which other users of the machine could read.
+func secret(n *node.Node, variable, file string) (string, error) {
+	if value := os.Getenv(variable); value != "" {
+		return value, nil
+	}
+	return n.Secret(file)
+}
+
+// start opens each listener, and leaves it to the group.
+func (c *serveCommand) start(ctx context.Context, group *errgroup.Group, n *node.Node, server *api.Server) error {
+	if socket, err := control.Listen(n); err != nil {
+		slog.Warn("other commands cannot reach this daemon", "error", err)
+	} else {
+		group.Go(func() error { return control.Serve(ctx, n, socket) })
+	}
+	listen := func(address string, side api.Side, message string) error {
+		listener, err := net.Listen("tcp", address)
+		if err != nil {
+			return err
+		}
+		group.Go(func() error { return server.Serve(ctx, listener, side) })
+		slog.Info(message, "url", fmt.Sprintf("http://%s/", listener.Addr()), "data", n.Dir)
+		return nil
+	}
+	if c.AdminListen != "" {
+		if err := listen(c.AdminListen, api.Private, "listening for operators"); err != nil {
+			return fmt.Errorf("--admin-listen: %w", err)
+		}
+	}
+	if err := listen(c.Listen, api.Public, "serving"); err != nil {
+		return fmt.Errorf("--listen: %w", err)
+	}
+	return nil
+}

@@ -1,0 +1,95 @@
+package api
+
+import (
+	"bytes"
+	"encoding/json"
+	"errors"
+	"reflect"
+	"strconv"
+	"unicode/utf8"
+
+	"github.com/valyala/fasthttp"
+
+	"commentd/internal/identity"
+)
+
+// call is one request and its reply. The request's bytes are reused once the handler returns.
+type call struct {
+	*fasthttp.RequestCtx
+	side   Side
+	id     string           // what "{id}" matched
+	caller *identity.Caller // nil without a valid token, and on routes for anyone
+}
+
+// decode reads the JSON body into a struct. No body is an empty object, and unknown fields are ignored.
+func (c call) decode(into any) error {
+	body := bytes.TrimPrefix(c.Request.Body(), []byte("\ufeff"))
+	if len(body) == 0 {
+		return nil
+	}
+	if !utf8.Valid(body) {
+		return malformed("bad_json", "the body is not valid UTF-8")
+	}
+	err := json.Unmarshal(body, into)
+	if mismatch, ok := errors.AsType[*json.UnmarshalTypeError](err); ok {
+		if mismatch.Field == "" {
+			return malformed("bad_json", "the body must be a JSON object")
+		}
+		return malformed("bad_json", "in %q, %s was given for %s", mismatch.Field, mismatch.Value, jsonName(mismatch.Type))
+	} else if err != nil {
+		return malformed("bad_json", "the body is not valid JSON: %v", err)
+	}
+	return nil
+}
+
+func jsonName(t reflect.Type) string {
+	switch t.Kind() {
+	case reflect.String:
+		return "a string"
+	case reflect.Bool:
+		return "true or false"
+	case reflect.Slice:
+		return "an array"
+	case reflect.Map, reflect.Struct:
+		return "an object"
+	}
+	return "a whole number in range"
+}
+
+// param returns a query parameter, valid until the handler returns. An empty one counts as absent.
+func (c call) param(name string) []byte { return c.QueryArgs().Peek(name) }
+
+// number returns a query parameter that is from 1 to limit.
+func (c call) number(name string, fallback, limit int) (int, error) {
+	text := c.param(name)
+	if len(text) == 0 {
+		return fallback, nil
+	}
+	n, err := strconv.Atoi(string(text))
+	if err != nil || n < 1 || n > limit {
+		return 0, malformed("bad_"+name, "%s must be a whole number from 1 to %d", name, limit)
+	}
+	return n, nil
+}
+
+// flag returns a query parameter that is on or off.
+func (c call) flag(name string) (bool, error) {
+	text := c.param(name)
+	if len(text) == 0 {
+		return false, nil
+	}
+	on, err := strconv.ParseBool(string(text))
+	if err != nil {
+		return false, malformed("bad_"+name, "%s must be 1 or 0", name)
+	}
+	return on, nil
+}
+
+// threadKey returns the canonical form of a key.
+func (s *Server) threadKey(given []byte) (string, error) {
+	key, err := s.keys.Canonical(given)
+	if err != nil {
+		return "", malformed("bad_thread", "%v", err)
+	}
+	return key, nil
+}

@@ -1,0 +1,45 @@
+package api
+
+import "encoding/json"
+
+const maxCounted = 100
+
+func (s *Server) countByQuery(c call) error {
+	var keys []string
+	for _, key := range c.QueryArgs().PeekMulti("thread") {
+		keys = append(keys, string(key))
+	}
+	return s.count(c, keys)
+}
+
+func (s *Server) countByBody(c call) error {
+	var body struct {
+		Threads []string `json:"threads"`
+	}
+	if err := c.decode(&body); err != nil {
+		return err
+	}
+	return s.count(c, body.Threads)
+}
+
+// count gives a bad key 0, so that one broken link does not blank a page of headlines.
+func (s *Server) count(c call, keys []string) error {
+	if len(keys) > maxCounted {
+		return malformed("too_many_threads", "%d threads were asked for, and the limit is %d", len(keys), maxCounted)
+	}
+	counts := make(map[string]int, len(keys))
+	for _, asked := range keys {
+		key, err := s.threadKey([]byte(asked))
+		if counts[asked] = 0; err != nil {
+			continue
+		}
+		if counts[asked], err = s.node.Pages.Count(key); err != nil {
+			return err
+		}
+	}
+	body, err := json.Marshal(map[string]any{"counts": counts})
+	if err != nil {
+		return err
+	}
+	return c.sendPublic(body)
+}

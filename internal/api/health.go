@@ -1,0 +1,12 @@
+package api
+
+import "github.com/valyala/fasthttp"
+
+func alive(c call) error { return c.sendValue(fasthttp.StatusOK, map[string]string{"status": "ok"}) }
+
+func (s *Server) ready(c call) error {
+	if err := s.node.Writer.Ready(); err != nil {
+		return err
+	}
+	return alive(c)
+}

@@ -1,0 +1,145 @@
+package api
+
+import (
+	"crypto/sha256"
+	"encoding/binary"
+	"time"
+	"unicode/utf8"
+
+	"github.com/valyala/fasthttp"
+
+	"commentd/internal/identity"
+	"commentd/internal/pages"
+	"commentd/internal/plaintext"
+	"commentd/internal/wire"
+	"commentd/internal/writer"
+	"commentd/store"
+)
+
+const (
+	maxTextCharacters = 5000
+	minRetryKey       = 16
+	maxRetryKey       = 128
+)
+
+type postBody struct {
+	Thread string `json:"thread"`
+	Text   string `json:"text"`
+	Name   string `json:"name"`
+	Parent string `json:"parent"`
+	Title  string `json:"title"`
+	URL    string `json:"url"`
+}
+
+func (s *Server) postComment(c call) error {
+	var body postBody
+	if err := c.decode(&body); err != nil {
+		return err
+	}
+	post, err := s.admitPost(c, &body)
+	if err != nil {
+		return err
+	}
+	posted, err := s.node.Writer.Post(post)
+	if err != nil {
+		return err
+	}
+	caller, token := c.caller, ""
+	if caller == nil { // on a retry, the author is the guest whom the first try made
+		caller, token = &identity.Caller{Author: posted.Author}, s.authority.GuestToken(posted.Author)
+	}
+	return c.sendPrivate(fasthttp.StatusCreated, pages.AppendComment(c.buffer(), posted.Slot, &posted.Quoted,
+		"thread", post.Thread, "status", statusFor(caller, &posted.Comment), "token", token))
+}
+
+// admitPost checks all that does not depend on the store, and returns the command.
+func (s *Server) admitPost(c call, body *postBody) (*writer.Post, error) {
+	key, err := s.threadKey([]byte(body.Thread))
+	if err != nil {
+		return nil, err
+	}
+	post := &writer.Post{Time: time.Now(), Thread: key, Status: store.Approved}
+	if post.Text, err = cleanText(body.Text); err != nil {
+		return nil, err
+	}
+	name, err := cleanName(body.Name)
+	if err != nil {
+		return nil, err
+	}
+	if c.caller == nil {
+		post.Author = identity.NewGuest(name)
+	} else if post.Author = c.caller.Author; name != "" {
+		post.Author.Name = name
+	}
+	if body.Parent != "" {
+		var valid bool
+		if post.Parent, valid = store.ParseID(body.Parent); !valid {
+			return nil, writer.ErrBadParent
+		}
+	}
+	// A script fills these in from the page, so a long one is no reason to refuse the reader.
+	post.Title = plaintext.Prefix(plaintext.Clean(body.Title), plaintext.MaxTitleCharacters)
+	if len(body.URL) <= plaintext.MaxURLBytes {
+		post.URL = plaintext.Clean(body.URL)
+	}
+	post.Retry, err = c.retry(key, post.Text, name, body.Parent)
+	return post, err
+}
+
+func cleanText(text string) (string, error) {
+	if text = plaintext.Clean(text); text == "" {
+		return "", unacceptable("empty_text", "the text is empty")
+	} else if plaintext.Exceeds(text, maxTextCharacters) {
+		return "", unacceptable("text_too_long", "the text has %d characters, and the limit is %d", utf8.RuneCountInString(text), maxTextCharacters)
+	}
+	return text, nil
+}
+
+func cleanName(name string) (string, error) {
+	if name = plaintext.Clean(name); plaintext.Exceeds(name, plaintext.MaxNameCharacters) {
+		return "", unacceptable("name_too_long", "the name has %d characters, and the limit is %d",
+			utf8.RuneCountInString(name), plaintext.MaxNameCharacters)
+	}
+	return name, nil
+}
+
+// retry identifies a request by its Idempotency-Key, if it has one, and by what it says.
+func (c call) retry(content ...string) (writer.Retry, error) {
+	key := c.Request.Header.Peek("Idempotency-Key")
+	if len(key) == 0 {
+		return writer.Retry{}, nil
+	}
+	if n := utf8.RuneCount(key); n < minRetryKey || n > maxRetryKey {
+		return writer.Retry{}, malformed("bad_idempotency_key", "an Idempotency-Key has %d to %d characters", minRetryKey, maxRetryKey)
+	}
+	owner := ""
+	if c.caller != nil {
+		owner = c.caller.ID
+	}
+	return writer.Retry{Key: digest(owner, string(key)), Body: digest(content...)}, nil
+}
+
+// digest is a hash that a client cannot steer towards someone else's.
+func digest(parts ...string) uint64 {
+	joined := make([]byte, 0, 1024)
+	for _, part := range parts {
+		joined = wire.AppendString(joined, part)
+	}
+	sum := sha256.Sum256(joined)
+	return binary.LittleEndian.Uint64(sum[:])
+}
+
+func (s *Server) createGuest(c call) error {
+	var body struct {
+		Name string `json:"name"`
+	}
+	if err := c.decode(&body); err != nil {
+		return err
+	}
+	name, err := cleanName(body.Name)
+	if err != nil {
+		return err
+	}
+	guest := identity.NewGuest(name)
+	return c.sendValue(fasthttp.StatusCreated, map[string]string{"id": guest.ID, "token": s.authority.GuestToken(guest)})
+}

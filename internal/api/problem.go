@@ -1,0 +1,100 @@
+package api
+
+import (
+	"encoding/json"
+	"errors"
+	"fmt"
+	"log/slog"
+	"path/filepath"
+	"syscall"
+
+	"github.com/valyala/fasthttp"
+
+	"commentd/internal/disk"
+	"commentd/internal/pages"
+	"commentd/internal/writer"
+	"commentd/store"
+)
+
+// problem is an error as a client sees it (RFC 9457). Its detail never holds a path of this machine.
+type problem struct {
+	Status int    `json:"status"`
+	Title  string `json:"title"`
+	Code   string `json:"code"`
+	Detail string `json:"detail"`
+}
+
+func (p *problem) Error() string { return p.Detail }
+
+func refusal(status int, code, format string, args ...any) *problem {
+	return &problem{Status: status, Title: fasthttp.StatusMessage(status), Code: code, Detail: fmt.Sprintf(format, args...)}
+}
+
+// malformed refuses a request that cannot be understood.
+func malformed(code, format string, args ...any) *problem {
+	return refusal(fasthttp.StatusBadRequest, code, format, args...)
+}
+
+// unacceptable refuses a request that is understood, and breaks a rule.
+func unacceptable(code, format string, args ...any) *problem {
+	return refusal(fasthttp.StatusUnprocessableEntity, code, format, args...)
+}
+
+// known gives the errors of other packages that need no more than a status and a code.
+var known = []struct {
+	err    error
+	status int
+	code   string
+}{
+	{store.ErrNotFound, fasthttp.StatusNotFound, "not_found"},
+	{store.ErrFull, fasthttp.StatusConflict, "thread_full"},
+	{writer.ErrBadParent, fasthttp.StatusUnprocessableEntity, "bad_parent"},
+	{writer.ErrKeyReused, fasthttp.StatusUnprocessableEntity, "idempotency_key_reused"},
+	{writer.ErrBusy, fasthttp.StatusServiceUnavailable, "busy"},
+	{pages.ErrBusy, fasthttp.StatusServiceUnavailable, "busy"},
+	{writer.ErrClosed, fasthttp.StatusServiceUnavailable, "stopping"},
+}
+
+// explain returns the problem for an error, and whether it is news to the operator.
+func explain(err error) (p *problem, log bool) {
+	if p, ok := errors.AsType[*problem](err); ok {
+		return p, false
+	}
+	for _, k := range known {
+		if errors.Is(err, k.err) {
+			return refusal(k.status, k.code, "%v", k.err), false
+		}
+	}
+	errno, isErrno := errors.AsType[syscall.Errno](err)
+	damage, isDamage := errors.AsType[*disk.DamageError](err)
+	switch {
+	case errors.Is(err, writer.ErrStorage) && isErrno: // the writer has logged it
+		return refusal(fasthttp.StatusServiceUnavailable, "storage", "%v: %v", writer.ErrStorage, errno), false
+	case errors.Is(err, writer.ErrStorage):
+		return refusal(fasthttp.StatusServiceUnavailable, "storage", "%v", writer.ErrStorage), false
+	case isDamage:
+		return refusal(fasthttp.StatusInternalServerError, "damaged", "the file %s is damaged at offset %d: %s",
+			filepath.Base(damage.Path), damage.Offset, damage.Reason), true
+	case isErrno:
+		return refusal(fasthttp.StatusServiceUnavailable, "storage", "the data directory cannot be read: %v", errno), true
+	}
+	return refusal(fasthttp.StatusInternalServerError, "internal", "the request failed, and the daemon's log says why"), true
+}
+
+// refuse replaces whatever has been put in the reply.
+func (c call) refuse(err error) {
+	p, log := explain(err)
+	if log {
+		slog.Error("a request failed", "method", string(c.Method()), "path", string(c.Path()), "error", err)
+	}
+	c.Response.Reset()
+	body, _ := json.Marshal(p) // strings and a number always encode
+	_ = c.sendPrivate(p.Status, body)
+	c.SetContentType("application/problem+json")
+	switch p.Status {
+	case fasthttp.StatusUnauthorized:
+		c.Response.Header.Set(fasthttp.HeaderWWWAuthenticate, "Bearer")
+	case fasthttp.StatusServiceUnavailable:
+		c.Response.Header.Set(fasthttp.HeaderRetryAfter, "1")
+	}
+}

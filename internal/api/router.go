@@ -1,0 +1,114 @@
+package api
+
+import (
+	"bytes"
+	"fmt"
+	"runtime/debug"
+	"slices"
+	"strings"
+
+	"github.com/valyala/fasthttp"
+)
+
+// resource is the routes that share a pattern.
+type resource struct {
+	before, after []byte // the pattern around "{id}"
+	methods       map[string]*endpoint
+	allow         string
+}
+
+type endpoint struct {
+	route
+	meter *meter
+}
+
+type router struct {
+	fixed   map[string]*resource
+	withID  []*resource
+	nowhere *meter // counts what matches no route
+}
+
+func newRouter(routes []route, m metrics) router {
+	r := router{fixed: map[string]*resource{}, nowhere: m.meter("other")}
+	resources := map[string]*resource{}
+	for _, route := range routes {
+		res := resources[route.pattern]
+		if res == nil {
+			before, after, hasID := strings.Cut(route.pattern, "{id}")
+			res = &resource{before: []byte(before), after: []byte(after), methods: map[string]*endpoint{}, allow: fasthttp.MethodOptions}
+			if resources[route.pattern] = res; hasID {
+				r.withID = append(r.withID, res)
+			} else {
+				r.fixed[route.pattern] = res
+			}
+		}
+		res.add(route.method, &endpoint{route, m.meter(route.method + " " + route.pattern)})
+	}
+	return r
+}
+
+func (res *resource) add(method string, e *endpoint) {
+	res.methods[method], res.allow = e, res.allow+", "+method
+	if method == fasthttp.MethodGet {
+		res.add(fasthttp.MethodHead, e)
+	}
+}
+
+func (r *router) find(path []byte) (res *resource, id string) {
+	if res := r.fixed[string(path)]; res != nil {
+		return res, ""
+	}
+	for _, res := range r.withID {
+		rest, starts := bytes.CutPrefix(path, res.before)
+		id, ends := bytes.CutSuffix(rest, res.after)
+		if starts && ends && len(id) > 0 && !slices.Contains(id, '/') {
+			return res, string(id)
+		}
+	}
+	return nil, ""
+}
+
+// handle answers one request, whatever its handler does.
+func (s *Server) handle(c call) {
+	meter := s.router.nowhere
+	defer func() {
+		if cause := recover(); cause != nil {
+			c.refuse(fmt.Errorf("panic: %v\n%s", cause, debug.Stack()))
+		}
+		meter.record(c.RequestCtx)
+	}()
+
+	var res *resource
+	if res, c.id = s.router.find(c.Path()); res == nil {
+		c.refuse(refusal(fasthttp.StatusNotFound, "not_found", "there is no such route"))
+		return
+	}
+	e := res.methods[string(c.Method())]
+	if e == nil {
+		c.offer(res.allow)
+		return
+	}
+	meter = e.meter
+	err := s.admit(&c, e.access)
+	if err == nil {
+		err = e.handle(c)
+	}
+	if err != nil {
+		c.refuse(err)
+	}
+}
+
+// offer answers a method that has no route: a browser's preflight, or a mistake.
+func (c call) offer(methods string) {
+	header := &c.Response.Header
+	if c.IsOptions() {
+		c.SetStatusCode(fasthttp.StatusNoContent)
+		c.allowAnyOrigin()
+		header.Set("Access-Control-Allow-Methods", methods)
+		header.Set("Access-Control-Allow-Headers", "Authorization, Content-Type, Idempotency-Key, If-None-Match")
+		header.Set("Access-Control-Max-Age", "86400")
+	} else {
+		c.refuse(refusal(fasthttp.StatusMethodNotAllowed, "method_not_allowed", "this route takes %s", methods))
+	}
+	header.Set("Allow", methods)
+}

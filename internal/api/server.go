@@ -1,0 +1,147 @@
+// Package api is the HTTP interface: routes, who may call them, and the checks on what they are
+// sent. It is described in docs/api.md.
+package api
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"fmt"
+	"io/fs"
+	"log/slog"
+	"net"
+	"time"
+
+	"github.com/valyala/fasthttp"
+
+	"commentd/internal/identity"
+	"commentd/internal/node"
+	"commentd/internal/threadkey"
+)
+
+// The limits on a request.
+const (
+	maxHeaderBytes    = 32 << 10
+	maxBodyBytes      = 64 << 10
+	maxAdminBodyBytes = 8 << 20
+)
+
+// Options configure a Server. Zero values mean the defaults.
+type Options struct {
+	// Site, if not nil, is served from the root, beside the API.
+	Site fs.FS
+	// Timeout is how long a client may take to send a request, and to take its reply: 20 s.
+	Timeout time.Duration
+}
+
+// Server answers for one node, on any number of listeners.
+type Server struct {
+	node      *node.Node
+	authority *identity.Authority
+	keys      threadkey.Memo
+	timeout   time.Duration
+	router    router
+	metrics   metrics
+}
+
+// New returns a Server. A node can have only one.
+func New(n *node.Node, authority *identity.Authority, opts Options) (*Server, error) {
+	s := &Server{node: n, authority: authority, timeout: cmp.Or(opts.Timeout, 20*time.Second), metrics: newMetrics(n.Metrics)}
+	s.keys.Tracking = n.Manifest.Tracking
+	routes := s.routes()
+	if opts.Site != nil {
+		files, err := fileRoutes("/", opts.Site)
+		if err != nil {
+			return nil, err
+		}
+		routes = append(routes, files...)
+	}
+	s.router = newRouter(routes, s.metrics)
+	return s, nil
+}
+
+// Side says whom a listener is for.
+type Side int
+
+const (
+	// Public is a listener that anyone may reach.
+	Public Side = iota
+	// Private is a listener that only operators can reach, where /metrics needs no token.
+	Private
+)
+
+// Serve answers on a listener until ctx ends. It then closes the listener, and returns once
+// every request that has begun has been answered, or has timed out.
+func (s *Server) Serve(ctx context.Context, listener net.Listener, side Side) error {
+	listener, err := guard(listener)
+	if err != nil {
+		return err
+	}
+	server := &fasthttp.Server{
+		Handler:        func(ctx *fasthttp.RequestCtx) { s.handle(call{RequestCtx: ctx, side: side}) },
+		ErrorHandler:   refuseUnreadable,
+		HeaderReceived: s.limitBody,
+		Logger:         connectionLog{},
+
+		ReadBufferSize:     maxHeaderBytes,
+		WriteBufferSize:    16 << 10, // most pages go out with one system call
+		MaxRequestBodySize: maxBodyBytes,
+		ReadTimeout:        s.timeout,
+		WriteTimeout:       s.timeout,
+		IdleTimeout:        3 * s.timeout,
+
+		CloseOnShutdown:              true,
+		DisablePreParseMultipartForm: true,
+		NoDefaultContentType:         true,
+		NoDefaultServerHeader:        true,
+		SecureErrorLogMessage:        true,
+	}
+	served := make(chan error, 1)
+	go func() { served <- server.Serve(listener) }()
+	select {
+	case err := <-served:
+		return errors.Join(fmt.Errorf("serve on %s: %w", listener.Addr(), cmp.Or(err, net.ErrClosed)), server.Shutdown())
+	case <-ctx.Done():
+		// Shutdown does nothing before Serve has begun, so Serve is ended by its listener first.
+		closeErr := listener.Close()
+		err := errors.Join(closeErr, <-served)
+		if shutdownErr := server.Shutdown(); !errors.Is(shutdownErr, net.ErrClosed) {
+			err = errors.Join(err, shutdownErr)
+		}
+		return err
+	}
+}
+
+// limitBody lets only an admin make the daemon hold a large body.
+func (s *Server) limitBody(header *fasthttp.RequestHeader) (config fasthttp.RequestConfig) {
+	if length := header.ContentLength(); length > maxBodyBytes || length == chunked {
+		if caller, _ := s.identify(header); caller != nil && caller.Admin {
+			config.MaxRequestBodySize = maxAdminBodyBytes
+		}
+	}
+	return config
+}
+
+// chunked is fasthttp's content length for a body that is sent in chunks.
+const chunked = -1
+
+// refuseUnreadable answers a request that never reached a route.
+func refuseUnreadable(ctx *fasthttp.RequestCtx, err error) {
+	p := malformed("bad_request", "the request is not valid HTTP")
+	if _, ok := errors.AsType[*fasthttp.ErrSmallBuffer](err); ok {
+		p = refusal(fasthttp.StatusRequestHeaderFieldsTooLarge, "headers_too_large", "the headers are larger than %d bytes", maxHeaderBytes)
+	} else if errors.Is(err, fasthttp.ErrBodyTooLarge) {
+		p = refusal(fasthttp.StatusRequestEntityTooLarge, "body_too_large",
+			"the body is larger than %d bytes (%d for an admin)", maxBodyBytes, maxAdminBodyBytes)
+	} else if netErr, ok := errors.AsType[net.Error](err); ok && netErr.Timeout() {
+		p = refusal(fasthttp.StatusRequestTimeout, "timeout", "the request took too long to arrive")
+	}
+	call{RequestCtx: ctx}.refuse(p)
+}
+
+// connectionLog takes fasthttp's reports of broken connections, which any client can cause.
+type connectionLog struct{}
+
+func (connectionLog) Printf(format string, args ...any) {
+	slog.Debug("connection failed", "error", fmt.Sprintf(format, args...))
+}

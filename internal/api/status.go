@@ -1,0 +1,89 @@
+package api
+
+import (
+	"slices"
+	"time"
+
+	"github.com/valyala/fasthttp"
+
+	"commentd/internal/plaintext"
+	"commentd/internal/writer"
+	"commentd/store"
+)
+
+const (
+	maxStatusIDs        = 1000
+	maxReasonCharacters = 500
+)
+
+type statusBody struct {
+	IDs      []string          `json:"ids"`
+	Status   string            `json:"status"`
+	Reason   string            `json:"reason"`
+	Versions map[string]uint32 `json:"versions"`
+}
+
+type statusReply struct {
+	Changed   int      `json:"changed"`
+	Conflicts []string `json:"conflicts"`
+	Missing   []string `json:"missing"`
+}
+
+func (s *Server) setStatus(c call) error {
+	var body statusBody
+	if err := c.decode(&body); err != nil {
+		return err
+	}
+	command, unparsed, err := body.command(c.caller.ID)
+	if err != nil {
+		return err
+	}
+	result, err := s.node.Writer.SetStatus(command)
+	if err != nil {
+		return err
+	}
+	return c.sendValue(fasthttp.StatusOK, statusReply{
+		Changed:   result.Changed,
+		Conflicts: idStrings(result.Conflicts),
+		Missing:   append(idStrings(result.Missing), unparsed...),
+	})
+}
+
+// command also returns the ids that no comment can have.
+func (b *statusBody) command(actor string) (command *writer.SetStatus, unparsed []string, err error) {
+	status, valid := store.ParseStatus(b.Status)
+	reason := plaintext.Clean(b.Reason)
+	switch {
+	case !valid:
+		return nil, nil, malformed("bad_status", "status must be approved, pending, rejected, spam or deleted")
+	case b.IDs == nil:
+		return nil, nil, malformed("bad_ids", "ids is missing")
+	case len(b.IDs) > maxStatusIDs:
+		return nil, nil, malformed("too_many_ids", "%d ids were given, and the limit is %d", len(b.IDs), maxStatusIDs)
+	case plaintext.Exceeds(reason, maxReasonCharacters):
+		return nil, nil, unacceptable("reason_too_long", "the reason is longer than %d characters", maxReasonCharacters)
+	}
+	command = &writer.SetStatus{Time: time.Now(), Status: status, Actor: actor, Reason: reason, Versions: map[store.ID]uint32{}}
+	for _, text := range b.IDs {
+		id, valid := store.ParseID(text)
+		if !valid {
+			unparsed = append(unparsed, text)
+			continue
+		}
+		command.IDs = append(command.IDs, id)
+		if version, given := b.Versions[text]; given {
+			command.Versions[id] = version
+		}
+	}
+	slices.Sort(unparsed)
+	return command, slices.Compact(unparsed), nil
+}
+
+// idStrings never returns nil, which JSON would show as null.
+func idStrings(ids []store.ID) []string {
+	texts := make([]string, len(ids))
+	for i, id := range ids {
+		texts[i] = id.String()
+	}
+	return texts
+}

@@ -1,0 +1,46 @@
+// Package config parses a program's command line. A flag beats a COMMENTD_* variable, which
+// beats the TOML file that --config names.
+package config
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"log/slog"
+	"os"
+	"os/signal"
+	"syscall"
+
+	"github.com/alecthomas/kong"
+)
+
+// The exit statuses, besides 0.
+const (
+	exitFailed = 1
+	exitUsage  = 2
+)
+
+// Main parses the arguments into cli, runs the command's Run method, and returns the exit
+// status. Run may take a context.Context, which ends on SIGINT or SIGTERM.
+func Main(name, description string, cli any) int {
+	slog.SetDefault(slog.New(slog.NewTextHandler(os.Stderr, nil)))
+	parser := kong.Must(cli, kong.Name(name), kong.Description(description), kong.DefaultEnvars("COMMENTD"))
+	command, err := parser.Parse(os.Args[1:])
+	if err != nil {
+		fmt.Fprintf(os.Stderr, "%s: %v\nRun \"%s --help\" for the commands and their flags.\n", name, err, name)
+		return exitUsage
+	}
+
+	ctx, stop := signal.NotifyContext(context.Background(), os.Interrupt, syscall.SIGTERM)
+	defer stop()
+	context.AfterFunc(ctx, stop) // so that a second signal ends the process at once
+	command.BindTo(ctx, (*context.Context)(nil))
+	if err := command.Run(); errors.Is(err, context.Canceled) {
+		fmt.Fprintf(os.Stderr, "%s: interrupted\n", name)
+		return exitFailed
+	} else if err != nil {
+		fmt.Fprintf(os.Stderr, "%s: %v\n", name, err)
+		return exitFailed
+	}
+	return 0
+}

@@ -1,0 +1,115 @@
+package importer
+
+import (
+	"cmp"
+	"errors"
+	"fmt"
+	"slices"
+	"strconv"
+	"strings"
+
+	"commentd/internal/identity"
+	"commentd/internal/plaintext"
+	"commentd/internal/writer"
+	"commentd/store"
+)
+
+const (
+	maxTextBytes       = 256 << 10
+	maxIDBytes         = 255
+	maxTopics          = 8
+	maxLabelCharacters = 100 // of a channel or a topic
+
+	// fullNameAttr keeps a name that is too long to be shown whole.
+	fullNameAttr = "import.name"
+)
+
+func (s scalar) clean() string { return plaintext.Clean(string(s)) }
+
+// parse checks a line and returns its comment. Origin.ID is the source's, which may be empty.
+func (im *Importer) parse(line []byte) (ic writer.ImportedComment, err error) {
+	rec, err := decodeLine(line)
+	if err != nil {
+		return ic, err
+	}
+	if ic.Thread, err = im.thread(&rec); err != nil {
+		return ic, err
+	}
+	if ic.Comment, err = rec.comment(); err != nil {
+		return ic, err
+	}
+	origin := store.Origin{Source: im.Source, ID: rec.ID.clean(), Author: rec.AuthorID.clean()}
+	ic.Comment.Origin, ic.Parent = origin, rec.Parent.clean()
+	if max(len(origin.ID), len(origin.Author), len(ic.Parent)) > maxIDBytes {
+		return ic, fmt.Errorf("id, parent and author_id can have %d bytes at most", maxIDBytes)
+	}
+	// With no id to go by, a name is all that tells one author from another.
+	ic.Comment.Author.ID = identity.Pseudonym(im.Manifest.AuthorSalt, "import:"+im.Source, cmp.Or(origin.Author, "\x00"+rec.Name.clean()))
+	return ic, nil
+}
+
+func (im *Importer) thread(rec *record) (thread store.Thread, err error) {
+	thread = store.Thread{
+		Title:   plaintext.Prefix(rec.Title.clean(), plaintext.MaxTitleCharacters),
+		URL:     rec.URL.clean(),
+		Channel: rec.Channel.clean(),
+	}
+	if thread.Key, err = im.Manifest.Tracking.Canonical(string(rec.Thread)); err != nil {
+		return thread, err
+	}
+	for _, topic := range rec.Topics {
+		if name := topic.clean(); name != "" && !slices.Contains(thread.Topics, name) {
+			if thread.Topics = append(thread.Topics, name); len(thread.Topics) > maxTopics {
+				return thread, fmt.Errorf("a thread can have %d topics at most", maxTopics)
+			}
+		}
+	}
+	tooLong := func(label string) bool { return plaintext.Exceeds(label, maxLabelCharacters) }
+	switch {
+	case len(thread.URL) > plaintext.MaxURLBytes:
+		return thread, fmt.Errorf("the url is longer than %d bytes", plaintext.MaxURLBytes)
+	case tooLong(thread.Channel) || slices.ContainsFunc(thread.Topics, tooLong):
+		return thread, fmt.Errorf("a channel or topic is longer than %d characters", maxLabelCharacters)
+	}
+	return thread, nil
+}
+
+func (rec *record) comment() (c store.Comment, err error) {
+	if c.Text = rec.Text.clean(); c.Text == "" {
+		return c, errors.New("the text is missing or empty")
+	} else if len(c.Text) > maxTextBytes {
+		return c, fmt.Errorf("the text has %d bytes, and the limit is %d", len(c.Text), maxTextBytes)
+	}
+	status, known := store.ParseStatus(strings.ToLower(cmp.Or(rec.Status.clean(), "approved")))
+	if c.Status = status; !known {
+		return c, fmt.Errorf("the status %.40q is not approved, pending, rejected, spam or deleted", rec.Status)
+	}
+	if c.Time, err = parseTime(rec.Time.clean()); err != nil {
+		return c, err
+	}
+	if c.Up, err = rec.Up.count("up"); err != nil {
+		return c, err
+	}
+	if c.Down, err = rec.Down.count("down"); err != nil {
+		return c, err
+	}
+	name := rec.Name.clean()
+	c.Author = store.Author{Name: plaintext.Prefix(name, plaintext.MaxNameCharacters), Kind: store.Imported}
+	c.Attrs = make(map[string]string, len(rec.Attrs))
+	for key, value := range rec.Attrs {
+		c.Attrs[key] = string(value)
+	}
+	if name != c.Author.Name {
+		c.Attrs[fullNameAttr] = name
+	}
+	return c, nil
+}
+
+// count also takes 3.0, which is how data frames write a column that has gaps.
+func (s scalar) count(field string) (uint32, error) {
+	n, err := strconv.ParseUint(strings.TrimSuffix(cmp.Or(s.clean(), "0"), ".0"), 10, 31)
+	if err != nil {
+		return 0, fmt.Errorf("%s is %.40q, and must be a count of votes", field, s)
+	}
+	return uint32(n), nil
+}

@@ -1,0 +1,47 @@
+package importer
+
+import (
+	"fmt"
+	"strconv"
+	"strings"
+	"time"
+)
+
+// timeLayouts leave out zone abbreviations, and dates that start with day or month: both have
+// more than one meaning. A fraction of a second is accepted in any of them.
+var timeLayouts = []string{
+	"2006-1-2 15:04:05Z07:00", "2006-1-2 15:04:05 Z07:00", "2006-1-2 15:04:05Z0700", "2006-1-2 15:04:05 Z0700",
+	"2006-1-2 15:04:05Z07", "2006-1-2 15:04:05 UTC", "2006-1-2 15:04:05",
+	"2006-1-2 15:04Z07:00", "2006-1-2 15:04", "2006-1-2",
+	"Mon, 2 Jan 2006 15:04:05 -0700", "Mon, 2 Jan 2006 15:04:05 GMT",
+}
+
+// Unix times are told from years, dates without dashes and each other by their size.
+const (
+	minUnixSeconds = 1e8  // 1973
+	maxUnixSeconds = 1e10 // 2286
+)
+
+// parseTime takes a time with no zone to be in UTC, and returns the zero time for none.
+func parseTime(text string) (time.Time, error) {
+	if text == "" {
+		return time.Time{}, nil
+	}
+	spelled := strings.ReplaceAll(strings.ToUpper(text), "/", "-")
+	if date, clock, found := strings.Cut(spelled, "T"); found && strings.Trim(date, "0123456789-") == "" {
+		spelled = date + " " + clock
+	}
+	for _, layout := range timeLayouts {
+		if t, err := time.Parse(layout, spelled); err == nil && t.UTC().Year() >= 1000 && t.UTC().Year() <= 9999 {
+			return t.UTC().Truncate(time.Microsecond), nil
+		}
+	}
+	if number, err := strconv.ParseFloat(text, 64); err == nil {
+		for _, perSecond := range []float64{1, 1e3, 1e6} {
+			if number >= minUnixSeconds*perSecond && number < maxUnixSeconds*perSecond {
+				return time.UnixMicro(int64(number*(1e6/perSecond) + 0.5)).UTC(), nil
+			}
+		}
+	}
+	return time.Time{}, fmt.Errorf("the time %.40q is not understood: write it like 2024-05-01T08:00:00Z", text)
+}
