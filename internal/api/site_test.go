@@ -1,0 +1,106 @@
+package api_test
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"log/slog"
+	"net"
+	"testing"
+	"time"
+
+	"commentd/internal/api"
+	"commentd/internal/client"
+	"commentd/internal/identity"
+	"commentd/internal/node"
+	"commentd/internal/simdisk"
+	. "commentd/internal/testbed"
+)
+
+const adminToken = "the admin's token"
+
+func init() { slog.SetDefault(slog.New(slog.DiscardHandler)) }
+
+// site is a server on loopback over a simulated disk. As a Client it is a reader with no token.
+type site struct {
+	client.Client
+	admin, private client.Client
+	disk           *simdisk.FS
+	node           *node.Node
+
+	nodeOptions node.Options
+	apiOptions  api.Options
+	stop        func()
+}
+
+func newSite(t *testing.T, configure ...func(*site)) *site {
+	s := &site{disk: simdisk.New()}
+	s.nodeOptions.Writer.RetryEvery = time.Millisecond
+	for _, c := range configure {
+		c(s)
+	}
+	s.start()
+	t.Cleanup(func() { s.stop() })
+	return s
+}
+
+func (s *site) start() {
+	s.nodeOptions.FS = s.disk
+	n := Must(node.Open("/data", s.nodeOptions))
+	server := Must(api.New(n, identity.New(adminToken, "the site's secret"), s.apiOptions))
+	ctx, cancel := context.WithCancel(context.Background())
+	served := make(chan error)
+	listen := func(side api.Side) client.Client {
+		listener := Must(net.Listen("tcp", "127.0.0.1:0"))
+		go func() { served <- server.Serve(ctx, listener, side) }()
+		return client.Client{Base: "http://" + listener.Addr().String()}
+	}
+	s.node, s.Client, s.private = n, listen(api.Public), listen(api.Private)
+	s.admin = s.As(adminToken)
+	s.stop = func() {
+		cancel()
+		OK(errors.Join(<-served, <-served, n.Close()))
+	}
+}
+
+// cutPower starts again on what a power cut leaves.
+func (s *site) cutPower() {
+	left := s.disk.PowerCut(Seeded(1))
+	s.disk.SetHook(nil)
+	s.stop()
+	s.disk = left
+	s.start()
+}
+
+func (s *site) post(thread, text string) client.Comment {
+	return Must(s.Post(client.Draft{Thread: thread, Text: text}))
+}
+
+// fill posts comments whose text is their floor, and returns their ids by floor.
+func (s *site) fill(thread string, count int) []string {
+	ids := make([]string, count+1)
+	for floor := 1; floor <= count; floor++ {
+		ids[floor] = s.post(thread, fmt.Sprint(floor)).ID
+	}
+	return ids
+}
+
+func (s *site) texts(thread string) (texts []string) {
+	for _, c := range Must(s.All(thread)) {
+		texts = append(texts, c.Text)
+	}
+	return texts
+}
+
+func get(c client.Client, id string) (client.Comment, error) {
+	return client.Call[client.Comment](c, "GET", "/api/v1/comments/"+id, nil)
+}
+
+// refusal returns "404 not_found" and the like, or "" for success.
+func refusal(_ any, err error) string {
+	if p, ok := errors.AsType[*client.Problem](err); ok {
+		return fmt.Sprint(p.Status, " ", p.Code)
+	}
+	OK(err)
+	return ""
+}
