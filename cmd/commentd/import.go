@@ -18,10 +18,15 @@ type importCommand struct {
 	dataFlag
 	JSON   bool     `name:"json" help:"Print the counts as one JSON object."`
 	Source string   `default:"jsonl" placeholder:"NAME" help:"The system that the files come from; ids are unique within it (${default})."`
-	Files  []string `arg:"" name:"file" type:"existingfile" help:"Files to import, or - for standard input."`
+	Files  []string `arg:"" name:"file" help:"Files to import, or - for standard input."`
 }
 
 func (c *importCommand) Run(ctx context.Context) (err error) {
+	for _, path := range c.Files { // a mistyped name should not leave half an import behind
+		if _, err := os.Stat(path); err != nil && path != "-" {
+			return err
+		}
+	}
 	client, err := control.Attach(c.Data, node.Options{})
 	if err != nil {
 		return err

@@ -1,0 +1,116 @@
+// Command ratios measures commentd beside baselines, in one run, on loopback. Servers run on
+// core 0 and wrk on core 1. The method is described in docs/performance.md.
+package main
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"os"
+	"os/exec"
+	"path/filepath"
+	"runtime"
+	"slices"
+	"time"
+
+	"commentd/internal/config"
+)
+
+type commands struct {
+	Measure measureCommand `cmd:"" default:"withargs" help:"Run the benchmarks."`
+	Bare    bareCommand    `cmd:"" hidden:""`
+	Table   tableCommand   `cmd:"" hidden:""`
+}
+
+func main() { os.Exit(config.Main("ratios", "Measures commentd beside baselines.", new(commands))) }
+
+var benchmarks = []struct {
+	name string
+	run  func(*bench) error
+}{
+	{"import", importMemory},
+	{"read", reads},
+	{"post", posts},
+	{"start", startUp},
+}
+
+type measureCommand struct {
+	Bin      string        `default:"bin" help:"Where the binaries are."`
+	Corpus   string        `help:"A file of comments, one a line. Without it, texts are generated."`
+	Duration time.Duration `default:"5s" help:"The length of one run."`
+	Runs     int           `default:"3" help:"Runs of each measurement, of which the median counts."`
+	Only     []string      `arg:"" optional:"" help:"The benchmarks to run; all of them by default."`
+}
+
+// bench is what the benchmarks share.
+type bench struct {
+	measureCommand
+	ctx   context.Context
+	dir   string // for everything that is written
+	texts []string
+	large string // the data directory with the large thread, once there is one
+}
+
+func (c *measureCommand) Run(ctx context.Context) (err error) {
+	if runtime.NumCPU() < 2 || c.Runs < 1 {
+		return errors.New("the benchmarks need two cores, and one run or more")
+	}
+	for _, program := range []string{"wrk", "taskset", "mariadb-install-db"} {
+		if _, err := exec.LookPath(program); err != nil {
+			return fmt.Errorf("%w (on Debian: apt install wrk util-linux mariadb-server)", err)
+		}
+	}
+	b := &bench{measureCommand: *c, ctx: ctx}
+	if b.texts, err = loadTexts(c.Corpus); err != nil {
+		return err
+	}
+	// Not the temporary directory, which is often in memory, where a sync costs nothing.
+	if b.dir, err = os.MkdirTemp("/var/tmp", "commentd-bench-"); err != nil {
+		return err
+	}
+	defer func() { err = errors.Join(err, os.RemoveAll(b.dir)) }()
+	ran := 0
+	for _, benchmark := range benchmarks {
+		if len(c.Only) == 0 || slices.Contains(c.Only, benchmark.name) {
+			if ran++; err == nil {
+				err = benchmark.run(b)
+			}
+		}
+	}
+	if ran < len(c.Only) {
+		return fmt.Errorf("not all of %q are benchmarks", c.Only)
+	}
+	return err
+}
+
+func (b *bench) path(name string) string { return filepath.Join(b.dir, name) }
+
+// onCore returns a command that runs on one core.
+func (b *bench) onCore(core int, program string, args ...string) *exec.Cmd {
+	return exec.CommandContext(b.ctx, "taskset", append([]string{"-c", fmt.Sprint(core), program}, args...)...)
+}
+
+// medians takes the measurements in turn, so that a noisy minute falls on all of them.
+func (b *bench) medians(measurements ...func() (float64, error)) ([]float64, error) {
+	values := make([][]float64, len(measurements))
+	for range b.Runs {
+		for i, measure := range measurements {
+			value, err := measure()
+			if err != nil {
+				return nil, err
+			}
+			values[i] = append(values[i], value)
+		}
+	}
+	medians := make([]float64, len(values))
+	for i := range values {
+		slices.Sort(values[i])
+		medians[i] = values[i][b.Runs/2]
+	}
+	return medians, nil
+}
+
+// report prints one ratio, with the figures that it comes from.
+func report(what string, value float64, baseline string, baseValue float64, unit string) {
+	fmt.Printf("%5.2f×  %s: %.0f %s; %s: %.0f %s\n", value/baseValue, what, value, unit, baseline, baseValue, unit)
+}

@@ -1,0 +1,102 @@
+// Package e2e_test uses the real binaries as people do: from a shell, over HTTP and in a browser.
+package e2e_test
+
+import (
+	"os"
+	"os/exec"
+	"path/filepath"
+	"runtime/debug"
+	"slices"
+	"strings"
+	"testing"
+
+	"commentd/internal/child"
+	"commentd/internal/client"
+	. "commentd/internal/testbed"
+)
+
+var binaries string
+
+func TestMain(m *testing.M) {
+	binaries = Must(os.MkdirTemp("", "commentd-e2e-"))
+	build := exec.Command("go", "build", "-o", binaries+"/")
+	if info, _ := debug.ReadBuildInfo(); slices.Contains(info.Settings, debug.BuildSetting{Key: "-race", Value: "true"}) {
+		build.Args = append(build.Args, "-race")
+	}
+	build.Args, build.Stderr = append(build.Args, "../cmd/..."), os.Stderr
+	OK(build.Run())
+	m.Run()
+	OK(os.RemoveAll(binaries))
+}
+
+// command takes variables and then the program, as a shell does.
+func command(words ...string) *exec.Cmd {
+	i := slices.IndexFunc(words, func(word string) bool { return !strings.Contains(word, "=") })
+	cmd := exec.Command(filepath.Join(binaries, words[i]), words[i+1:]...)
+	cmd.Env = slices.DeleteFunc(os.Environ(), func(variable string) bool { return strings.HasPrefix(variable, "COMMENTD_") })
+	cmd.Env = append(append(cmd.Env, "GORACE=halt_on_error=1 atexit_sleep_ms=0"), words[:i]...)
+	return cmd
+}
+
+type outcome struct {
+	status         int
+	stdout, stderr string
+}
+
+func run(words ...string) outcome {
+	var stdout, stderr strings.Builder
+	cmd := command(words...)
+	cmd.Stdout, cmd.Stderr = &stdout, &stderr
+	if err := cmd.Run(); cmd.ProcessState == nil {
+		panic(err)
+	}
+	return outcome{cmd.ProcessState.ExitCode(), stdout.String(), stderr.String()}
+}
+
+// expect checks the exit status, and that the parts are in the output.
+func (o outcome) expect(t *testing.T, status int, parts ...string) outcome {
+	t.Helper()
+	if o.status != status {
+		t.Fatalf("exit status %d, want %d:\n%s%s", o.status, status, o.stdout, o.stderr)
+	}
+	Contains(t, "the output", o.stdout+o.stderr, parts...)
+	return o
+}
+
+// daemon is a running commentd. As a Client it is a reader with no token.
+type daemon struct {
+	*child.Process
+	client.Client
+	dir string
+}
+
+func serve(t *testing.T, dir string, flags ...string) *daemon {
+	t.Helper()
+	d := start(t, append([]string{"commentd", "serve", "--data", dir, "--listen", "127.0.0.1:0", "--no-rate-limits"}, flags...)...)
+	d.dir = dir
+	return d
+}
+
+func start(t *testing.T, words ...string) *daemon {
+	t.Helper()
+	process, base, err := child.Serve(command(words...))
+	if err != nil {
+		t.Fatal(err)
+	}
+	t.Cleanup(func() {
+		if process.Kill(); strings.Contains(process.Log(), "DATA RACE") || t.Failed() {
+			t.Errorf("the daemon's log:\n%s", process.Log())
+		}
+	})
+	return &daemon{Process: process, Client: client.Client{Base: base}}
+}
+
+func (d *daemon) admin() client.Client {
+	return d.As(strings.TrimSpace(string(Must(os.ReadFile(filepath.Join(d.dir, "admin-token"))))))
+}
+
+func writeFile(t *testing.T, name, content string) string {
+	path := filepath.Join(t.TempDir(), name)
+	OK(os.WriteFile(path, []byte(content), 0o600))
+	return path
+}

@@ -1,0 +1,125 @@
+// Package child runs real programs for tests and benchmarks.
+package child
+
+import (
+	"bytes"
+	"errors"
+	"fmt"
+	"os"
+	"os/exec"
+	"regexp"
+	"sync"
+	"syscall"
+	"time"
+)
+
+const patience = 2 * time.Minute
+
+// Process is a running program. Whoever starts it must call Stop or Kill.
+type Process struct {
+	cmd    *exec.Cmd
+	exited chan struct{}
+	err    error // of the exit
+
+	mu    sync.Mutex
+	log   bytes.Buffer
+	wrote chan struct{} // closed and replaced on each write
+}
+
+// Start runs a command, and keeps what it writes to standard error.
+func Start(cmd *exec.Cmd) (*Process, error) {
+	p := &Process{cmd: cmd, exited: make(chan struct{}), wrote: make(chan struct{})}
+	cmd.Stderr = logWriter{p}
+	if err := cmd.Start(); err != nil {
+		return nil, err
+	}
+	go func() {
+		p.err = cmd.Wait()
+		close(p.exited)
+	}()
+	return p, nil
+}
+
+var serving = regexp.MustCompile(`serving url=(http://\S+)/ `)
+
+// Serve starts a program that logs its address as commentd does, and returns that address.
+func Serve(cmd *exec.Cmd) (p *Process, base string, err error) {
+	if p, err = Start(cmd); err != nil {
+		return nil, "", err
+	}
+	match, err := p.Await(serving)
+	if err != nil {
+		p.Kill()
+		return nil, "", err
+	}
+	return p, match[1], nil
+}
+
+type logWriter struct{ *Process }
+
+func (w logWriter) Write(text []byte) (int, error) {
+	w.mu.Lock()
+	defer w.mu.Unlock()
+	close(w.wrote)
+	w.wrote = make(chan struct{})
+	return w.log.Write(text)
+}
+
+// Log returns what the program has written to standard error.
+func (p *Process) Log() string {
+	p.mu.Lock()
+	defer p.mu.Unlock()
+	return p.log.String()
+}
+
+// Await waits until the log matches, and returns the submatches.
+func (p *Process) Await(pattern *regexp.Regexp) ([]string, error) {
+	late := time.After(patience)
+	for ended := false; ; {
+		p.mu.Lock()
+		match, wrote := pattern.FindStringSubmatch(p.log.String()), p.wrote
+		p.mu.Unlock()
+		if match != nil {
+			return match, nil
+		} else if ended {
+			return nil, fmt.Errorf("%s did not log %q:\n%s", p.cmd.Path, pattern, p.Log())
+		}
+		select {
+		case <-wrote:
+		case <-p.exited:
+			ended = true
+		case <-late:
+			ended = true
+		}
+	}
+}
+
+// PID returns the process's id.
+func (p *Process) PID() int { return p.cmd.Process.Pid }
+
+// Wait waits for the program to end. If it failed, the error includes its log.
+func (p *Process) Wait() error {
+	select {
+	case <-p.exited:
+	case <-time.After(patience):
+		p.Kill()
+	}
+	if p.err != nil {
+		return fmt.Errorf("%s: %w\n%s", p.cmd.Path, p.err, p.Log())
+	}
+	return nil
+}
+
+// Stop sends SIGTERM, and is then Wait.
+func (p *Process) Stop() error {
+	if err := p.cmd.Process.Signal(syscall.SIGTERM); err != nil && !errors.Is(err, os.ErrProcessDone) {
+		return err
+	}
+	return p.Wait()
+}
+
+// Kill is kill -9. It does nothing to a program that has ended.
+func (p *Process) Kill() {
+	_ = p.cmd.Process.Kill() // fails only if it has
+	<-p.exited
+}
