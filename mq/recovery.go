@@ -5,6 +5,7 @@ import (
 	"errors"
 	"fmt"
 	"io/fs"
+	"path/filepath"
 
 	"commentd/internal/disk"
 )
@@ -52,7 +53,10 @@ func (q *Queue) recover() error {
 	case synced > 0:
 		err = disk.Damage(q.dir.path, 0, "%d records were synced, and there are no segments", synced)
 	default:
-		err = q.startSegment()
+		// A killed process may have made the directory without syncing its name.
+		if err = disk.Sync(fsys, filepath.Join(q.dir.path, "..")); err == nil {
+			err = q.startSegment()
+		}
 	}
 	if err != nil {
 		return err

@@ -11,9 +11,12 @@ import (
 )
 
 // Cursors returns each consumer's last acknowledged record. One whose cursor cannot be read
-// is given as 0, beside the error.
+// is given as 0, beside the error. The map is nil if the consumers cannot be listed.
 func (q *Queue) Cursors() (map[string]uint64, error) {
 	files, failure := q.dir.fs.List(q.dir.cursorsPath())
+	if failure != nil {
+		return nil, failure
+	}
 	cursors := map[string]uint64{}
 	for _, file := range files {
 		if name, ok := strings.CutSuffix(file, cursorSuffix); ok {
@@ -41,6 +44,9 @@ func (q *Queue) Trim(done uint64) error {
 	defer q.trimming.Unlock()
 	cursors, failure := q.Cursors()
 	consumed := done
+	if cursors == nil {
+		consumed = 0 // any consumer may need any record
+	}
 	for _, cursor := range cursors {
 		consumed = min(consumed, cursor)
 	}
