@@ -17,7 +17,7 @@ type Batch struct {
 
 	position uint64
 	events   []byte // of the commands so far
-	changed  bool   // the current command has touched a draft
+	marks    []mark // of the drafts that the current command has touched
 
 	// The event under construction.
 	event event
@@ -36,6 +36,13 @@ type draft struct {
 	relisted      uint32   // the lowest floor that joined or left the list, or 0
 	recounted     []uint32 // floors whose counts changed
 	applied       bool
+}
+
+// mark is what a draft had noted for its Change before an event, which restage cannot rebuild.
+type mark struct {
+	draft     *draft
+	relisted  uint32
+	recounted int
 }
 
 // Change tells a cache what a batch did to a thread's list of approved comments.
@@ -64,9 +71,9 @@ func (s *Store) Begin() *Batch {
 // command's events, which is empty if it changed nothing. After an error the batch is as it was.
 func (b *Batch) Command(position uint64, decide func() error) ([]byte, error) {
 	start := len(b.events)
-	b.position, b.changed = position, false
+	b.position, b.marks = position, b.marks[:0]
 	if err := decide(); err != nil {
-		if b.changed {
+		if len(b.marks) > 0 {
 			b.events = b.events[:start:start]
 			err = errors.Join(err, b.restage())
 		}
@@ -80,6 +87,9 @@ func (b *Batch) Size() (bytes, threads int) { return len(b.events), len(b.order)
 
 // restage rebuilds the drafts from the events.
 func (b *Batch) restage() error {
+	for _, m := range slices.Backward(b.marks) {
+		m.draft.relisted, m.draft.recounted = m.relisted, m.draft.recounted[:m.recounted]
+	}
 	clear(b.state)
 	for _, d := range b.order {
 		d.header, d.writes = d.thread.header, writes{}
@@ -170,11 +180,9 @@ func (d *draft) change() Change {
 	}
 	slices.Sort(d.recounted)
 	for _, floor := range slices.Compact(slices.Clone(d.recounted)) {
-		if cell := d.writes.cells[entryOffset(floor)]; cell != nil { // else its command was undone
-			var e entry
-			e.decode(cell)
-			c.Recounted = append(c.Recounted, Counts{floor, e.up, e.down, e.replies})
-		}
+		var e entry
+		e.decode(d.writes.cells[entryOffset(floor)])
+		c.Recounted = append(c.Recounted, Counts{floor, e.up, e.down, e.replies})
 	}
 	return c
 }

@@ -3,6 +3,7 @@ package store
 import (
 	"cmp"
 	"encoding/binary"
+	"slices"
 
 	"commentd/internal/wire"
 )
@@ -23,7 +24,7 @@ func (s *Store) Check(slot Slot, position uint64) (comments int, err error) {
 	if c.position > position {
 		return 0, t.index.damage(0, "it was changed by command %d, and the queue ends at %d", c.position, position)
 	}
-	for _, check := range []func() error{c.checkSlot, c.checkData, c.checkIndex} {
+	for _, check := range []func() error{c.checkStarts, c.checkSlot, c.checkData, c.checkIndex, c.checkUnusedTallies} {
 		if err := check(); err != nil {
 			return 0, err
 		}
@@ -38,6 +39,26 @@ type checker struct {
 	added   uint32
 	changes uint64            // status records
 	replies map[uint32]uint32 // by root
+}
+
+// checkStarts reads again what an open thread keeps in memory, and verifies the files' lengths.
+func (c *checker) checkStarts() error {
+	stored, err := c.readHeader()
+	if err != nil {
+		return err
+	}
+	if stored != c.header {
+		return c.index.damage(0, "the header is not the one that was last written")
+	}
+	return cmp.Or(c.checkLength(&c.index, indexLength(c.floors)), c.checkLength(&c.data, c.dataLength))
+}
+
+func (c *checker) checkLength(file *mappedFile, want int64) error {
+	stat, err := c.store.fs.Stat(file.path)
+	if err == nil && stat.Size() != want {
+		return file.damage(min(stat.Size(), want), "it has %d bytes, and the header of thread %s says %d", stat.Size(), c.slot, want)
+	}
+	return err
 }
 
 func (c *checker) checkSlot() error {
@@ -55,13 +76,6 @@ func (c *checker) checkSlot() error {
 }
 
 func (c *checker) checkData() error {
-	stat, err := c.store.fs.Stat(c.data.path)
-	if err != nil {
-		return err
-	}
-	if stat.Size() != c.dataLength {
-		return c.data.damage(min(stat.Size(), c.dataLength), "it has %d bytes, and its index says %d", stat.Size(), c.dataLength)
-	}
 	var info extent
 	length := make([]byte, 4)
 	for x := (extent{offset: wire.SignatureSize}); x.offset < c.dataLength; x.offset += int64(x.length) {
@@ -175,6 +189,25 @@ func (c *checker) checkIndex() error {
 	if total != c.tally || changes != c.changes {
 		return c.index.damage(0, "it counts %d approved comments and %d changes, and there are %d and %d",
 			c.visible, changes, total.visible, c.changes)
+	}
+	return nil
+}
+
+// checkUnusedTallies verifies the rest of each level's last table, which has no checksums.
+func (c *checker) checkUnusedTallies() error {
+	for level := 1; level <= levels; level++ {
+		full := c.floors / groupSize(level)
+		offset := tallyOffset(level, full)
+		if full%fanOut == 0 || offset == indexLength(c.floors) {
+			continue
+		}
+		unused := c.table[full%fanOut*tallySize:]
+		if err := c.index.readAt(unused, offset); err != nil {
+			return err
+		}
+		if i := slices.IndexFunc(unused, func(b byte) bool { return b != 0 }); i >= 0 {
+			return c.index.damage(offset+int64(i), "a tally that is not yet in use is not zero")
+		}
 	}
 	return nil
 }

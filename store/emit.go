@@ -14,7 +14,7 @@ func (b *Batch) beginEvent(d *draft, kind Kind, floor uint32, body []byte) (exte
 	if minRecordSize+len(body) > maxRecordSize {
 		return extent{}, fmt.Errorf("a record cannot be larger than %d bytes", maxRecordSize)
 	}
-	b.changed = true
+	b.marks = append(b.marks, mark{d, d.relisted, len(d.recounted)})
 	e := &b.event
 	*e = event{kind: kind, slot: d.thread.slot, offset: d.header.dataLength, data: e.data[:0], cells: e.cells[:0]}
 	if e.offset == 0 {

@@ -42,6 +42,18 @@ func tallyOffset(level int, group uint32) int64 {
 	return entryOffset(afterTable) - tableSize + int64(group%fanOut)*tallySize
 }
 
+// indexLength is where an index ends: after its last entry, or after the tally that starts a table there.
+func indexLength(floors uint32) int64 {
+	if floors == 0 {
+		return headerSize
+	}
+	end := entryOffset(floors) + entrySize
+	if end < entryOffset(floors+1) {
+		end += tallySize
+	}
+	return end
+}
+
 // tally counts what is listed among some floors. Its arithmetic wraps, so it can hold a difference.
 type tally struct {
 	visible uint32 // approved comments

@@ -13,7 +13,7 @@ type Query struct {
 
 	Below  uint32 // the comments just under this floor
 	Above  uint32 // the comments just over this floor
-	Around ID     // the exact page that holds this comment, or would if it were approved
+	Around ID     // the exact page that holds this comment or, if it is not listed, the one before it
 	Page   int    // from 1
 	Exact  bool   // find Page exactly, even in the middle of a long thread
 }

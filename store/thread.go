@@ -125,12 +125,11 @@ func (t *thread) load() error {
 	if t.loaded.Load() {
 		return nil
 	}
-	cell := make([]byte, headerSize)
-	err := t.index.readAt(cell, 0)
+	h, err := t.readHeader()
 	if errors.Is(err, fs.ErrNotExist) {
 		err = t.verifyEmpty()
 	} else if err == nil {
-		err = t.loadExisting(cell)
+		err = t.loadExisting(h)
 	}
 	t.loaded.Store(err == nil)
 	return err
@@ -147,26 +146,32 @@ func (t *thread) verifyEmpty() error {
 	return err
 }
 
-func (t *thread) loadExisting(cell []byte) error {
+// readHeader verifies the start of both files. The error is fs.ErrNotExist only if there is no index.
+func (t *thread) readHeader() (header, error) {
+	cell := make([]byte, headerSize)
+	if err := t.index.readAt(cell, 0); err != nil {
+		return header{}, err
+	}
 	if err := indexFormat.Verify(t.index.path, cell); err != nil {
-		return err
+		return header{}, err
 	}
 	if !wire.Sealed(t.slot.seed(0), cell) {
-		return t.index.damage(0, "the header has a wrong checksum")
+		return header{}, t.index.damage(0, "the header has a wrong checksum")
 	}
 	signature := make([]byte, wire.SignatureSize)
 	if err := t.data.readAt(signature, 0); errors.Is(err, fs.ErrNotExist) {
-		return t.data.damage(0, "it is missing, and its index is not")
+		return header{}, t.data.damage(0, "it is missing, and its index is not")
 	} else if err != nil {
-		return err
+		return header{}, err
 	}
-	if err := dataFormat.Verify(t.data.path, signature); err != nil {
-		return err
-	}
-	v := view{thread: t, header: decodeHeader(cell)}
+	return decodeHeader(cell), dataFormat.Verify(t.data.path, signature)
+}
+
+func (t *thread) loadExisting(h header) error {
+	v := view{thread: t, header: h}
 	info, err := v.info()
 	if err == nil {
-		t.header, t.key = v.header, strings.Clone(info.Key)
+		t.header, t.key = h, strings.Clone(info.Key)
 	}
 	return err
 }
