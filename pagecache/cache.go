@@ -112,7 +112,7 @@ type Page struct {
 // Read returns a page, with its items appended to dst. It reflects every Change that was
 // applied before the call.
 func (c *Cache) Read(key string, page Page, dst []Item) (Run, error) {
-	for waits := 0; ; waits++ {
+	for waits := 0; ; {
 		if run, ok := c.lookUp(key, page, dst); ok {
 			c.hits.Add(1)
 			return run, nil
@@ -120,12 +120,15 @@ func (c *Cache) Read(key string, page Page, dst []Item) (Run, error) {
 		t, r, leads := c.joinRebuild(key, page, waits < maxWaits)
 		if leads {
 			return c.runRebuild(t, r, page, dst)
+		} else if r == nil {
+			continue
 		}
 		// The rebuild may have read its comments before a change that this reader must see, so
 		// the reader takes nothing from it, and looks again at what was installed.
 		if <-r.done; r.err != nil {
 			return Run{}, r.err
 		}
+		waits++
 	}
 }
 
@@ -147,10 +150,10 @@ func touch(used *atomic.Bool) {
 	}
 }
 
-// add needs the write lock.
+// add needs the write lock. The thread counts as used only from its second read, so that a
+// crawl through cold threads does not push out a busy one.
 func (c *Cache) add(key string) *thread {
 	t := &thread{key: strings.Clone(key), state: state{pageSize: c.pageSize}}
-	t.used.Store(true)
 	c.threads[t.key] = t
 	c.ring.PushBack(t)
 	return t

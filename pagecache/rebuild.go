@@ -30,6 +30,7 @@ func (r *rebuild) note(u *update) {
 }
 
 // joinRebuild returns a running rebuild for the page, or else a new one that the caller leads.
+// It returns none if the segment has been installed since the caller looked.
 func (c *Cache) joinRebuild(key string, page Page, mayWait bool) (t *thread, r *rebuild, leads bool) {
 	c.mu.Lock()
 	defer c.mu.Unlock()
@@ -40,8 +41,12 @@ func (c *Cache) joinRebuild(key string, page Page, mayWait bool) (t *thread, r *
 	if t.known {
 		_, last := page.ranks(t.total, c.pageSize)
 		number = segmentEnding(last, c.pageSize)
+		if _, found := t.find(number); found {
+			return t, nil, false
+		}
 	}
-	if i := slices.IndexFunc(t.rebuilds, func(r *rebuild) bool { return r.number == number }); i >= 0 && mayWait {
+	mayServe := func(r *rebuild) bool { return r.number == number || r.number == 0 }
+	if i := slices.IndexFunc(t.rebuilds, mayServe); i >= 0 && mayWait {
 		return t, t.rebuilds[i], false
 	}
 	r = &rebuild{number: number, done: make(chan struct{})}
