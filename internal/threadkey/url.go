@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"path"
 	"slices"
+	"strconv"
 	"strings"
 	"unicode/utf8"
 
@@ -33,23 +34,35 @@ func (t Tracking) canonicalURL(key string) string {
 	return url
 }
 
+// canonicalHost returns "" for what no browser would take for a host and a port.
 func canonicalHost(authority string) string {
-	host := strings.ToLower(authority[strings.LastIndex(authority, "@")+1:])
-	name, port := host, ""
-	if i := strings.LastIndex(host, ":"); i > strings.LastIndex(host, "]") {
-		name, port = host[:i], host[i:]
-	}
-	if strings.HasSuffix(name, ":") || (strings.Contains(name, ":") && !strings.HasPrefix(name, "[")) {
-		return ""
+	name, port := authority[strings.LastIndex(authority, "@")+1:], ""
+	if i := strings.LastIndex(name, ":"); i > strings.LastIndex(name, "]") {
+		name, port = name[:i], name[i+1:]
 	}
 	// The scheme makes no difference, so neither scheme's default port does.
-	if port == ":" || port == ":80" || port == ":443" {
+	switch number, err := strconv.ParseUint(port, 10, 16); {
+	case port == "" || number == 80 || number == 443:
 		port = ""
+	case err != nil:
+		return ""
+	default:
+		port = ":" + strconv.FormatUint(number, 10)
 	}
+	if strings.HasPrefix(name, "[") && strings.HasSuffix(name, "]") {
+		return strings.ToLower(name) + port
+	}
+	if name = unescape(name); !utf8.ValidString(name) || strings.ContainsAny(name, "/?#@:%[]") {
+		return ""
+	}
+	name = strings.ToLower(name)
 	if ascii, err := idna.Lookup.ToASCII(name); err == nil {
 		name = ascii
 	}
-	return strings.TrimRight(name, ".") + port
+	if name = strings.TrimRight(name, "."); name == "" {
+		return ""
+	}
+	return name + port
 }
 
 // canonicalRoute handles a path and a query: the URL's, or those of a single-page site's fragment.
