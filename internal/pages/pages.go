@@ -63,7 +63,7 @@ func (r *Reader) Append(dst []byte, key string, q store.Query) ([]byte, error) {
 // isCached reports whether a page is one for the cache. The middle of a long thread is not:
 // its pages are too many to be asked for twice, and would push out those that are.
 func (r *Reader) isCached(key string, q store.Query) bool {
-	if q.Size != DefaultSize || q.Page == 0 {
+	if q.Size != DefaultSize || q.Page < 1 || q.Below != 0 || q.Above != 0 || q.Around.Floor != 0 {
 		return false
 	}
 	pages := math.MaxInt
