@@ -51,6 +51,7 @@ type File interface {
 	// again does not bring them back: they must be written again.
 	Sync() error
 	// SyncTree, on a directory, makes the changed files below it durable, names included.
+	// It passes over those that do not exist yet.
 	SyncTree(changed iter.Seq[string]) error
 	// Map maps the first length bytes, read-only. The mapping sees later writes and outlives
 	// the File. It may be longer than the file, but touching that part faults.

@@ -3,6 +3,8 @@
 package disk
 
 import (
+	"errors"
+	"io/fs"
 	"iter"
 	"path/filepath"
 )
@@ -12,7 +14,9 @@ func (f osFile) SyncTree(changed iter.Seq[string]) error {
 	synced := map[string]bool{filepath.Clean(f.Name()): true}
 	for path := range changed {
 		for ; !synced[path]; path = filepath.Dir(path) {
-			if err := Sync(OS{}, path); err != nil {
+			if err := Sync(OS{}, path); errors.Is(err, fs.ErrNotExist) {
+				continue // still being created, and so for the next sync
+			} else if err != nil {
 				return err
 			}
 			synced[path] = true

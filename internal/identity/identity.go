@@ -65,6 +65,9 @@ func (a *Authority) GuestToken(guest store.Author) string {
 
 // Identify returns a token's owner, if it is valid. It keeps no reference to token.
 func (a *Authority) Identify(token []byte) (Caller, bool) {
+	if len(token) == 0 {
+		return Caller{}, false
+	}
 	if encoded, isGuest := bytes.CutPrefix(token, []byte(guestPrefix)); isGuest {
 		if guest, ok := a.verifyGuest(encoded); ok {
 			return Caller{Author: guest}, true

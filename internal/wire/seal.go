@@ -49,7 +49,9 @@ func (f Format) Verify(path string, start []byte) error {
 	if len(start) < SignatureSize || string(start[:4]) != f.Magic {
 		return disk.Damage(path, 0, "it does not start with %q", f.Magic)
 	}
-	if version := binary.LittleEndian.Uint32(start[4:]); version != f.Version {
+	if version := binary.LittleEndian.Uint32(start[4:]); version < f.Version {
+		return disk.Damage(path, 4, "format version %d is unknown", version)
+	} else if version > f.Version {
 		return fmt.Errorf("%s has format version %d and this program reads version %d: use a newer commentd",
 			path, version, f.Version)
 	}

@@ -75,6 +75,9 @@ func (r *Reader[T]) Fixed64() uint64 {
 func (r *Reader[T]) Uint() uint64 {
 	var value uint64
 	for i := 0; i < len(r.rest) && i < binary.MaxVarintLen64; i++ {
+		if i == binary.MaxVarintLen64-1 && r.rest[i] > 1 {
+			break // more than 64 bits
+		}
 		value |= uint64(r.rest[i]&0x7f) << (7 * i)
 		if r.rest[i] < 0x80 {
 			r.rest = r.rest[i+1:]
