@@ -5,6 +5,7 @@ import (
 	"io"
 	"io/fs"
 	"path/filepath"
+	"strings"
 
 	"github.com/cockroachdb/pebble/v2/vfs"
 
@@ -24,7 +25,27 @@ func (p pebbleFS) open(name string, mode disk.Mode) (vfs.File, error) {
 }
 
 func (p pebbleFS) Create(name string, _ vfs.DiskWriteCategory) (vfs.File, error) {
+	if err := p.syncBeforeMarker(name); err != nil {
+		return nil, err
+	}
 	return p.open(name, disk.Replace)
+}
+
+func (p pebbleFS) Remove(name string) error {
+	if err := p.syncBeforeMarker(name); err != nil {
+		return err
+	}
+	return p.FS.Remove(name)
+}
+
+// syncBeforeMarker orders what Pebble leaves to one sync of the directory: it creates a manifest,
+// creates the marker file that names it, and removes the old marker. Otherwise a power cut could
+// leave a marker without its manifest, or no marker at all.
+func (p pebbleFS) syncBeforeMarker(name string) error {
+	if !strings.HasPrefix(filepath.Base(name), "marker.") {
+		return nil
+	}
+	return disk.Sync(p.FS, filepath.Dir(name))
 }
 
 func (p pebbleFS) Open(name string, _ ...vfs.OpenOption) (vfs.File, error) {
