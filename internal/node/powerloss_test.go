@@ -1,0 +1,197 @@
+package node_test
+
+import (
+	"errors"
+	"fmt"
+	"math/rand/v2"
+	"path/filepath"
+	"strings"
+	"sync"
+	"testing"
+
+	"commentd/internal/node"
+	"commentd/internal/simdisk"
+	. "commentd/internal/testbed"
+	"commentd/internal/writer"
+)
+
+var cutKeys = []string{twinA, twinB, "busy", "busy", "busy"}
+
+// cut is a disk after a power cut. It must hold every acknowledged step, and may hold the next.
+type cut struct {
+	disk                 *simdisk.FS
+	before               simdisk.Op
+	acknowledged, latest int
+}
+
+// history is a workload: the model after each step, and a cut at each of its I/O operations.
+type history struct {
+	skip func(simdisk.Op) bool // syncs to take out
+
+	mu     sync.Mutex
+	rng    *rand.Rand
+	models []model
+	posts  []*writer.Post // the latest post, as of each step
+	cuts   []cut
+}
+
+func (h *history) watch(fs *simdisk.FS) *simdisk.FS {
+	fs.SetHook(func(op simdisk.Op) error {
+		h.mu.Lock() // so that no step is noted between the cut and the count
+		defer h.mu.Unlock()
+		if op.Kind != simdisk.Open {
+			h.cuts = append(h.cuts, cut{fs.PowerCut(h.rng), op, len(h.models) - 1, len(h.models)})
+		}
+		if (op.Kind == simdisk.Sync || op.Kind == simdisk.SyncTree) && h.skip(op) {
+			return simdisk.ErrSkip
+		}
+		return nil
+	})
+	return fs
+}
+
+// record runs three lives: from creation to a kill, from there to a power cut, and from there to
+// a clean stop. So the operations of both kinds of recovery are among those that are cut.
+func record(seed uint64, skip func(simdisk.Op) bool) (*history, error) {
+	h := &history{skip: skip, rng: rand.New(rand.NewPCG(seed, 1)), models: []model{{}}, posts: []*writer.Post{nil}}
+	fs, d := simdisk.New(), newDriver(nil, seed)
+	for life := range 3 {
+		var err error
+		if d.Node, err = node.Open(dataDir, tight(h.watch(fs))); err != nil {
+			return nil, err
+		}
+		for range 16 {
+			if err := d.step(cutKeys...); err != nil {
+				return nil, errors.Join(err, d.Close())
+			}
+			h.mu.Lock()
+			h.models, h.posts = append(h.models, d.model.clone()), append(h.posts, nil)
+			if len(d.posts) > 0 {
+				h.posts[len(h.posts)-1] = d.posts[len(d.posts)-1]
+			}
+			h.mu.Unlock()
+		}
+		if life < 2 {
+			fs.SetHook(nil)
+			fs = []*simdisk.FS{fs.Kill(), fs.PowerCut(d.rng)}[life]
+		}
+		if err := d.Close(); err != nil {
+			return nil, err
+		}
+	}
+	return h, nil
+}
+
+// verify recovers from a cut, and finds each acknowledged change there once.
+func (h *history) verify(c cut) (err error) {
+	n, err := node.Open(dataDir, tight(c.disk))
+	if err != nil {
+		return err
+	}
+	defer func() { err = errors.Join(err, n.Close()) }()
+	if retried := h.posts[c.acknowledged]; retried != nil {
+		if posted, err := n.Writer.Post(retried); err != nil || posted.Text != retried.Text {
+			return fmt.Errorf("a retried post gave %v, %w", posted, err)
+		}
+	}
+	if err = h.models[c.acknowledged].compare(n, cutKeys[:3]...); err != nil && c.latest < len(h.models) {
+		if h.models[c.latest].compare(n, cutKeys[:3]...) == nil {
+			err = nil
+		}
+	}
+	return errors.Join(err, check(n))
+}
+
+// verifyRecovery also cuts the power at each operation of the recovery from a cut.
+func (h *history) verifyRecovery(c cut) error {
+	again := &history{skip: h.skip, rng: h.rng}
+	if err := h.verify(cut{again.watch(c.disk), c.before, c.acknowledged, c.latest}); err != nil {
+		return err
+	}
+	for _, second := range again.cuts {
+		if err := h.verify(cut{second.disk, second.before, c.acknowledged, c.latest}); err != nil {
+			return fmt.Errorf("and again before %v: %w", second.before, err)
+		}
+	}
+	return nil
+}
+
+func survivePowerCuts(seed uint64, skip func(simdisk.Op) bool) (*history, error) {
+	h, err := record(seed, skip)
+	if err != nil {
+		return nil, err
+	}
+	for i, c := range h.cuts {
+		verify := h.verify
+		if i%150 == 149 {
+			verify = h.verifyRecovery
+		}
+		if err := verify(c); err != nil {
+			return nil, fmt.Errorf("seed %d, power cut before %v, after step %d: %w", seed, c.before, c.acknowledged, err)
+		}
+	}
+	return h, nil
+}
+
+func TestEveryAcknowledgedChangeSurvivesAPowerCutAtAnyStep(t *testing.T) {
+	for seed := range uint64(2) {
+		h, err := survivePowerCuts(seed, func(simdisk.Op) bool { return false })
+		if err != nil {
+			t.Fatal(err)
+		}
+		seen := map[string]bool{}
+		for _, c := range h.cuts {
+			seen[string(c.before.Kind)+" "+filepath.Ext(c.before.Path)] = true
+		}
+		for _, op := range []string{"write .idx", "write .dat", "sync .seg", "remove .seg", "synctree ", "sync .sst", "truncate .seg"} {
+			if !seen[op] {
+				t.Errorf("seed %d: the workload never reached %q", seed, op)
+			}
+		}
+		t.Logf("seed %d: %d cuts", seed, len(h.cuts))
+	}
+}
+
+func TestThePowerCutTestFailsWhenASyncIsTakenOut(t *testing.T) {
+	for name, suffix := range map[string]string{
+		"queue frames":      ".seg",
+		"queue directory":   "/queue",
+		"new queue segment": ".seg.tmp",
+		"thread files":      "/threads",
+		"checkpoint":        "/checkpoint.tmp",
+		"data directory":    dataDir,
+	} {
+		t.Run(name, func(t *testing.T) {
+			_, err := survivePowerCuts(0, func(op simdisk.Op) bool { return strings.HasSuffix(op.Path, suffix) })
+			if err == nil {
+				t.Fatal("nothing was lost")
+			}
+			t.Logf("%.200s", err)
+		})
+	}
+}
+
+func TestStartingAndReadingAnUnknownThreadTouchNoOtherThread(t *testing.T) {
+	fs := simdisk.New()
+	d := drive(t, tight(fs), 1)
+	for i := range 20 {
+		OK(d.post(fmt.Sprint("story/", i)))
+	}
+	OK(d.Close())
+	var touched []simdisk.Op
+	var mu sync.Mutex
+	fs.SetHook(func(op simdisk.Op) error {
+		mu.Lock()
+		defer mu.Unlock()
+		if strings.HasPrefix(op.Path, dataDir+"/threads/") {
+			touched = append(touched, op)
+		}
+		return nil
+	})
+	d.Node = Must(node.Open(dataDir, tight(fs)))
+	Must(d.Pages.First("unknown"))
+	fs.SetHook(nil)
+	if len(touched) != 1 || touched[0].Kind != simdisk.Open {
+		t.Errorf("want one look for the unknown thread, got %v", touched)
+	}
+}
