@@ -136,8 +136,16 @@ func (q *Queue) Check() error {
 	return cmp.Or(q.Replay(first-1, func(Record) error { return nil }), cursorErr)
 }
 
-// Close releases the files.
-func (q *Queue) Close() (err error) {
+// Close releases the files. It first ends a long segment, because Open reads all of the last one.
+func (q *Queue) Close() error {
+	var err error
+	if !q.broken && q.tailSegment().size > 1<<20 {
+		err = q.startSegment()
+	}
+	return errors.Join(err, q.closeFiles())
+}
+
+func (q *Queue) closeFiles() (err error) {
 	for _, f := range []disk.File{q.tail, q.published} {
 		if f != nil {
 			err = errors.Join(err, f.Close())

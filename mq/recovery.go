@@ -18,7 +18,7 @@ func Open(dir string, opts Options) (*Queue, error) {
 	opts.RetainBytes = cmp.Or(opts.RetainBytes, 1<<30)
 	q := &Queue{dir: directory{disk.OrOS(opts.FS), dir}, opts: opts}
 	if err := q.recover(); err != nil {
-		return nil, errors.Join(fmt.Errorf("open the queue: %w", err), q.Close())
+		return nil, errors.Join(fmt.Errorf("open the queue: %w", err), q.closeFiles())
 	}
 	return q, nil
 }

@@ -83,7 +83,7 @@ func (c *checker) checkData() error {
 			return err
 		}
 		x.length = le.Uint32(length)
-		rec, err := c.readRecord(x, nil)
+		rec, err := c.readRecord(x)
 		if err != nil {
 			return err
 		}

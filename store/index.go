@@ -76,6 +76,8 @@ type extent struct {
 	length uint32
 }
 
+func (x extent) end() int64 { return x.offset + int64(x.length) }
+
 func (x extent) encode(b []byte) {
 	le.PutUint64(b, uint64(x.offset))
 	le.PutUint32(b[8:], x.length)

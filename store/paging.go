@@ -116,21 +116,35 @@ func (q Query) numberOf(rank, total int) int {
 	return max(total-rank, 0)/q.Size + 1
 }
 
+// middle remembers where the first and the last estimated page start, for one state of a thread.
+type middle struct {
+	position uint64
+	size     int
+	oldest   bool
+	floors   [2]int
+}
+
 // pickEstimate picks a page of the middle as if unlisted comments were spread evenly over it.
 // It interpolates between the middle's first and last page, so pages never step backwards and
 // never reach into the exact zones.
 func (v *view) pickEstimate(q Query, exactPages int) error {
 	total := int(v.visible)
 	numbers := [2]int{exactPages + 1, Pages(total, q.Size) - exactPages}
-	var floors [2]int
-	for i, number := range numbers {
-		rank, _ := q.ranksOn(number, total)
-		floor, err := v.floorOf(rank)
-		if err != nil {
-			return err
+	m := middle{position: v.position, size: q.Size, oldest: q.Oldest}
+	if known := v.middle.Load(); known != nil && known.position == m.position && known.size == m.size && known.oldest == m.oldest {
+		m = *known
+	} else {
+		for i, number := range numbers {
+			rank, _ := q.ranksOn(number, total)
+			floor, err := v.floorOf(rank)
+			if err != nil {
+				return err
+			}
+			m.floors[i] = int(floor)
 		}
-		floors[i] = int(floor)
+		v.middle.Store(new(m))
 	}
+	floors := m.floors
 	floor := floors[0] + (floors[1]-floors[0])*(q.Page-numbers[0])/max(numbers[1]-numbers[0], 1)
 	return v.pickFrom(uint32(floor), q.Size)
 }

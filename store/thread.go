@@ -22,6 +22,7 @@ type thread struct {
 	slot        Slot
 	index, data mappedFile
 	loaded      atomic.Bool
+	middle      atomic.Pointer[middle]
 
 	// mu guards what follows, and is held by a reader while it reads index cells. The writer
 	// takes it only to swap these fields, never across I/O.

@@ -29,6 +29,7 @@ type scratch struct {
 	chunkOffset int64
 	table       [tableSize]byte
 	entries     []entry
+	extents     []extent
 }
 
 var scratchPool = sync.Pool{New: func() any { return new(scratch) }}
@@ -90,30 +91,52 @@ func (v *view) readTallies(level int, first, count uint32, visit func(tally) boo
 	return nil
 }
 
-// readRecord reads the record at x into room if it fits there. The record keeps those bytes.
-func (v *view) readRecord(x extent, room []byte) (record, error) {
-	if x.offset < wire.SignatureSize || x.length > maxRecordSize || x.offset > v.dataLength-int64(x.length) {
-		return record{}, v.data.damage(x.offset, "a record of %d bytes cannot lie here", x.length)
+// copyRecords returns the bytes at some extents. Neighbours are read together, and nothing is
+// decoded in between, so that the waits for memory overlap.
+func (v *view) copyRecords(extents []extent) ([]byte, error) {
+	size := 0
+	for _, x := range extents {
+		if x.offset < wire.SignatureSize || x.length > maxRecordSize || x.offset > v.dataLength-int64(x.length) {
+			return nil, v.data.damage(x.offset, "a record of %d bytes cannot lie here", x.length)
+		}
+		size += int(x.length)
 	}
-	if len(room) < int(x.length) {
-		room = make([]byte, x.length)
+	dst := make([]byte, 0, size)
+	for tailOffset := v.dataLength - int64(len(v.tail)); len(extents) > 0; {
+		start, end := extents[0].offset, extents[0].end()
+		for extents = extents[1:]; len(extents) > 0 && extents[0].offset == end && end != tailOffset; extents = extents[1:] {
+			end = extents[0].end()
+		}
+		run := dst[len(dst):][:end-start]
+		if dst = dst[:len(dst)+len(run)]; start >= tailOffset {
+			copy(run, v.tail[start-tailOffset:])
+		} else if err := v.data.readAt(run, start); err != nil {
+			return nil, err
+		}
 	}
-	room = room[:x.length]
-	if inTail := x.offset - (v.dataLength - int64(len(v.tail))); inTail >= 0 {
-		copy(room, v.tail[inTail:])
-	} else if err := v.data.readAt(room, x.offset); err != nil {
-		return record{}, err
-	}
-	rec, ok := parseRecord(room, v.slot.seed(x.offset))
+	return dst, nil
+}
+
+// verify parses a copy of the record at x, which keeps those bytes.
+func (v *view) verify(x extent, copied []byte) (record, error) {
+	rec, ok := parseRecord(copied, v.slot.seed(x.offset))
 	if !ok {
 		return record{}, v.data.damage(x.offset, "a record has a wrong checksum")
 	}
 	return rec, nil
 }
 
-// readComment reads the comment that an entry points to.
-func (v *view) readComment(e *entry, room []byte, c *Comment) error {
-	rec, err := v.readRecord(e.record, room)
+func (v *view) readRecord(x extent) (record, error) {
+	copied, err := v.copyRecords([]extent{x})
+	if err != nil {
+		return record{}, err
+	}
+	return v.verify(x, copied)
+}
+
+// decodeComment decodes a copy of the record that an entry points to.
+func (v *view) decodeComment(e *entry, copied []byte, c *Comment) error {
+	rec, err := v.verify(e.record, copied)
 	if err != nil {
 		return err
 	}
@@ -125,7 +148,7 @@ func (v *view) readComment(e *entry, room []byte, c *Comment) error {
 }
 
 func (v *view) info() (info Thread, err error) {
-	rec, err := v.readRecord(v.header.info, nil)
+	rec, err := v.readRecord(v.header.info)
 	if err == nil && (rec.kind != ThreadSet || info.decode(rec) != nil || info.Key == "") {
 		err = v.data.damage(v.header.info.offset, "the record does not describe the thread")
 	}
@@ -144,29 +167,33 @@ func (v *view) pick(e *entry) error {
 
 // readPicked appends the picked comments to dst. Their strings share one allocation.
 func (v *view) readPicked(dst []Quoted) ([]Quoted, error) {
-	picked, size := v.entries, 0
-	v.entries = v.entries[:0]
+	picked := v.entries
+	v.entries, v.extents = v.entries[:0], v.extents[:0]
 	for i := range picked {
-		size += int(min(picked[i].record.length, maxRecordSize))
+		v.extents = append(v.extents, picked[i].record)
 	}
-	room := make([]byte, size)
-	read := func(c *Comment) error {
-		e := &picked[0]
-		err := v.readComment(e, room, c)
-		picked, room = picked[1:], room[min(int(e.record.length), len(room)):]
-		return err
+	copied, err := v.copyRecords(v.extents)
+	if err != nil {
+		return nil, err
+	}
+	next := func() (e *entry, record []byte) {
+		e, record = &picked[0], copied[:picked[0].record.length]
+		picked, copied = picked[1:], copied[len(record):]
+		return e, record
 	}
 	for len(picked) > 0 {
 		dst = append(dst, Quoted{})
-		q, hasParent := &dst[len(dst)-1], picked[0].parent != 0
-		if err := read(&q.Comment); err != nil {
+		q := &dst[len(dst)-1]
+		e, record := next()
+		if err := v.decodeComment(e, record, &q.Comment); err != nil {
 			return nil, err
 		}
-		if hasParent && picked[0].status != Approved {
-			picked = picked[1:]
-		} else if hasParent {
+		if e.parent == 0 {
+			continue
+		}
+		if e, record = next(); e.status == Approved {
 			var parent Comment
-			if err := read(&parent); err != nil {
+			if err := v.decodeComment(e, record, &parent); err != nil {
 				return nil, err
 			}
 			q.Quote = Quote{Public: true, Name: parent.Author.Name, Text: parent.Text}

@@ -2,6 +2,7 @@ package main
 
 import (
 	"bufio"
+	"cmp"
 	"encoding/json"
 	"errors"
 	"fmt"
@@ -74,11 +75,11 @@ func inLargeThread(int) string { return largeThread }
 
 // largeStore returns a data directory with the large thread.
 func (b *bench) largeStore() (dir string, err error) {
-	if b.large == "" {
-		b.large = b.path("large")
-		_, err = b.importComments(b.large, largeSize, inLargeThread)
+	dir = cmp.Or(b.Large, b.path("large"))
+	if _, err = os.Stat(dir); err != nil {
+		_, err = b.importComments(dir, largeSize, inLargeThread)
 	}
-	return b.large, err
+	return dir, err
 }
 
 // serve starts commentd on core 0.

@@ -9,16 +9,15 @@ import (
 // These measure what must not grow with the amount of data.
 
 func importMemory(b *bench) error {
-	b.large = b.path("large")
-	base, err := b.importComments(b.large, largeSize, inLargeThread)
+	base, err := b.importComments(b.path("large"), largeSize, inLargeThread)
 	if err != nil {
 		return err
 	}
-	more, err := b.importComments(b.path("larger"), 4*largeSize, inLargeThread)
+	more, err := b.importComments(b.path("larger"), 3*largeSize, inLargeThread)
 	if err != nil {
 		return err
 	}
-	report("peak memory to import 4,000,000 comments", more, "1,000,000", base, "MiB")
+	report("peak memory to import 3,000,000 comments", series{more}, "1,000,000", series{base}, "MiB")
 	return os.RemoveAll(b.path("larger"))
 }
 
@@ -40,7 +39,7 @@ func startUp(b *bench) error {
 			return time.Since(begun).Seconds() * 1000, err
 		})
 	}
-	times, err := b.medians(starts...)
+	times, err := b.rounds(starts...)
 	if err == nil {
 		report("start to first page with 100,000 threads", times[1], "1,000", times[0], "ms")
 	}

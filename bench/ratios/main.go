@@ -37,8 +37,9 @@ var benchmarks = []struct {
 type measureCommand struct {
 	Bin      string        `default:"bin" help:"Where the binaries are."`
 	Corpus   string        `help:"A file of comments, one a line. Without it, texts are generated."`
-	Duration time.Duration `default:"5s" help:"The length of one run."`
-	Runs     int           `default:"3" help:"Runs of each measurement, of which the median counts."`
+	Duration time.Duration `default:"2s" help:"The length of one run."`
+	Runs     int           `default:"9" help:"Rounds of measurements, of which the median counts."`
+	Large    string        `help:"A data directory in which to keep the large thread from one use to the next."`
 	Only     []string      `arg:"" optional:"" help:"The benchmarks to run; all of them by default."`
 }
 
@@ -48,7 +49,6 @@ type bench struct {
 	ctx   context.Context
 	dir   string // for everything that is written
 	texts []string
-	large string // the data directory with the large thread, once there is one
 }
 
 func (c *measureCommand) Run(ctx context.Context) (err error) {
@@ -90,27 +90,32 @@ func (b *bench) onCore(core int, program string, args ...string) *exec.Cmd {
 	return exec.CommandContext(b.ctx, "taskset", append([]string{"-c", fmt.Sprint(core), program}, args...)...)
 }
 
-// medians takes the measurements in turn, so that a noisy minute falls on all of them.
-func (b *bench) medians(measurements ...func() (float64, error)) ([]float64, error) {
-	values := make([][]float64, len(measurements))
+// series is one measurement's value in each round.
+type series []float64
+
+func (s series) median() float64 { return slices.Sorted(slices.Values(s))[len(s)/2] }
+
+// rounds takes the measurements in turn, so that a noisy spell falls on all of them.
+func (b *bench) rounds(measurements ...func() (float64, error)) ([]series, error) {
+	all := make([]series, len(measurements))
 	for range b.Runs {
 		for i, measure := range measurements {
 			value, err := measure()
 			if err != nil {
 				return nil, err
 			}
-			values[i] = append(values[i], value)
+			all[i] = append(all[i], value)
 		}
 	}
-	medians := make([]float64, len(values))
-	for i := range values {
-		slices.Sort(values[i])
-		medians[i] = values[i][b.Runs/2]
-	}
-	return medians, nil
+	return all, nil
 }
 
-// report prints one ratio, with the figures that it comes from.
-func report(what string, value float64, baseline string, baseValue float64, unit string) {
-	fmt.Printf("%5.2f×  %s: %.0f %s; %s: %.0f %s\n", value/baseValue, what, value, unit, baseline, baseValue, unit)
+// report prints the median and the range of the rounds' ratios, and the median of each side.
+func report(what string, values series, baseline string, baseValues series, unit string) {
+	ratios := make(series, len(values))
+	for i := range values {
+		ratios[i] = values[i] / baseValues[i]
+	}
+	fmt.Printf("%5.2f× (%.2f–%.2f)  %s: %.0f %s; %s: %.0f\n",
+		ratios.median(), slices.Min(ratios), slices.Max(ratios), what, values.median(), unit, baseline, baseValues.median())
 }

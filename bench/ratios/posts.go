@@ -36,7 +36,7 @@ func posts(b *bench) error {
 	}
 	theirs := *ours
 	theirs.url = tableBase
-	rates, err := b.medians(b.rate(&theirs), b.rate(ours))
+	rates, err := b.rounds(b.rate(&theirs), b.rate(ours))
 	if err != nil {
 		return err
 	}

@@ -32,7 +32,7 @@ func reads(b *bench) error {
 	defer bare.Kill()
 
 	pages := []string{fmt.Sprint(page.Pages)}
-	rates, err := b.medians(
+	rates, err := b.rounds(
 		b.rate(&load{url: bareBase + path, connections: readConnections}),
 		b.rate(&load{url: reader.Base + path, connections: readConnections}),
 		b.rate(&load{url: reader.Base + path, connections: readConnections, script: "pages.lua", args: pages}),

@@ -7,6 +7,7 @@ import (
 	"log/slog"
 	"net"
 	"os"
+	"runtime"
 
 	"golang.org/x/sync/errgroup"
 
@@ -40,6 +41,10 @@ func (c *serveCommand) Validate() error {
 }
 
 func (c *serveCommand) Run(ctx context.Context) (err error) {
+	// With one, every request would stand still during a sync or a page fault, until Go noticed.
+	if runtime.GOMAXPROCS(0) == 1 && os.Getenv("GOMAXPROCS") == "" {
+		runtime.GOMAXPROCS(2)
+	}
 	var opts node.Options
 	opts.Pages.CacheBytes = int64(c.CacheMB) << 20
 	opts.Writer.ReserveBytes = int64(c.ReserveMB) << 20

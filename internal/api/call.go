@@ -2,12 +2,12 @@ package api
 
 import (
 	"bytes"
-	"encoding/json"
 	"errors"
 	"reflect"
 	"strconv"
-	"unicode/utf8"
+	"strings"
 
+	"github.com/go-json-experiment/json" // three times as fast as encoding/json
 	"github.com/valyala/fasthttp"
 
 	"commentd/internal/identity"
@@ -27,19 +27,18 @@ func (c call) decode(into any) error {
 	if len(body) == 0 {
 		return nil
 	}
-	if !utf8.Valid(body) {
-		return malformed("bad_json", "the body is not valid UTF-8")
-	}
 	err := json.Unmarshal(body, into)
-	if mismatch, ok := errors.AsType[*json.UnmarshalTypeError](err); ok {
-		if mismatch.Field == "" {
-			return malformed("bad_json", "the body must be a JSON object")
-		}
-		return malformed("bad_json", "in %q, %s was given for %s", mismatch.Field, mismatch.Value, jsonName(mismatch.Type))
-	} else if err != nil {
-		return malformed("bad_json", "the body is not valid JSON: %v", err)
+	if err == nil {
+		return nil
 	}
-	return nil
+	mismatch, wellFormed := errors.AsType[*json.SemanticError](err)
+	switch {
+	case !wellFormed:
+		return malformed("bad_json", "the body is not valid JSON: %.200s", strings.TrimPrefix(err.Error(), "jsontext: "))
+	case mismatch.JSONPointer == "":
+		return malformed("bad_json", "the body must be a JSON object")
+	}
+	return malformed("bad_json", "%.100q must be %s", mismatch.JSONPointer[1:], jsonName(mismatch.GoType))
 }
 
 func jsonName(t reflect.Type) string {

@@ -1,6 +1,7 @@
 package api
 
 import (
+	"math/rand/v2"
 	"strconv"
 	"sync"
 	"time"
@@ -8,31 +9,55 @@ import (
 	"github.com/prometheus/client_golang/prometheus"
 	"github.com/prometheus/client_golang/prometheus/promauto"
 	"github.com/prometheus/common/expfmt"
-	"github.com/valyala/fasthttp"
 )
 
-type metrics struct{ requests *prometheus.HistogramVec }
+// timeOneIn is how many requests there are for each that is timed. Timing all would slow cached pages.
+const timeOneIn = 16
+
+type metrics struct {
+	requests *prometheus.CounterVec
+	seconds  *prometheus.HistogramVec
+}
 
 func newMetrics(registry prometheus.Registerer) metrics {
-	return metrics{promauto.With(registry).NewHistogramVec(prometheus.HistogramOpts{
-		Name: "commentd_request_seconds", Help: "Time from a request's arrival to its answer.",
-		Buckets: prometheus.ExponentialBuckets(0.0001, 5, 8),
-	}, []string{"route", "status"})}
+	with := promauto.With(registry)
+	return metrics{
+		requests: with.NewCounterVec(prometheus.CounterOpts{
+			Name: "commentd_requests_total", Help: "Requests that were answered.",
+		}, []string{"route", "status"}),
+		seconds: with.NewHistogramVec(prometheus.HistogramOpts{
+			Name: "commentd_request_seconds", Help: "Time to answer, for a sample of the requests.",
+			Buckets: prometheus.ExponentialBuckets(0.0001, 5, 8),
+		}, []string{"route"}),
+	}
 }
 
-// meter measures one route, by class of status. It looks its series up once, not for each request.
-type meter [6]func() prometheus.Observer
+// meter measures one route. It looks its series up once, when they are first needed.
+type meter struct {
+	byClass [6]func() prometheus.Counter
+	seconds func() prometheus.Observer
+}
 
 func (m metrics) meter(route string) *meter {
-	classes := new(meter)
-	for class := range classes {
-		classes[class] = sync.OnceValue(func() prometheus.Observer { return m.requests.WithLabelValues(route, strconv.Itoa(class)+"xx") })
+	made := &meter{seconds: sync.OnceValue(func() prometheus.Observer { return m.seconds.WithLabelValues(route) })}
+	for class := range made.byClass {
+		made.byClass[class] = sync.OnceValue(func() prometheus.Counter { return m.requests.WithLabelValues(route, strconv.Itoa(class)+"xx") })
 	}
-	return classes
+	return made
 }
 
-func (m *meter) record(ctx *fasthttp.RequestCtx) {
-	m[ctx.Response.StatusCode()/100]().Observe(time.Since(ctx.Time()).Seconds())
+// startTiming returns the zero time for a request that is not in the sample.
+func startTiming() (begun time.Time) {
+	if rand.Uint32()%timeOneIn == 0 {
+		return time.Now()
+	}
+	return begun
+}
+
+func (m *meter) record(status int, begun time.Time) {
+	if m.byClass[status/100]().Inc(); !begun.IsZero() {
+		m.seconds().Observe(time.Since(begun).Seconds())
+	}
 }
 
 func metricsPage(registry prometheus.Gatherer) func(call) error {

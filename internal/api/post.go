@@ -6,6 +6,7 @@ import (
 	"time"
 	"unicode/utf8"
 
+	"github.com/cespare/xxhash/v2"
 	"github.com/valyala/fasthttp"
 
 	"commentd/internal/identity"
@@ -116,17 +117,13 @@ func (c call) retry(content ...string) (writer.Retry, error) {
 	if c.caller != nil {
 		owner = c.caller.ID
 	}
-	return writer.Retry{Key: digest(owner, string(key)), Body: digest(content...)}, nil
-}
-
-// digest is a hash that a client cannot steer towards someone else's.
-func digest(parts ...string) uint64 {
-	joined := make([]byte, 0, 1024)
-	for _, part := range parts {
-		joined = wire.AppendString(joined, part)
+	// A caller must not be able to steer the key's hash towards another's. That of the body is their own affair.
+	sum := sha256.Sum256(append(wire.AppendString(make([]byte, 0, 192), owner), key...))
+	body := make([]byte, 0, 512)
+	for _, part := range content {
+		body = wire.AppendString(body, part)
 	}
-	sum := sha256.Sum256(joined)
-	return binary.LittleEndian.Uint64(sum[:])
+	return writer.Retry{Key: binary.LittleEndian.Uint64(sum[:]), Body: xxhash.Sum64(body)}, nil
 }
 
 func (s *Server) createGuest(c call) error {

@@ -133,7 +133,7 @@ func TestMetricsNeedTheAdminsTokenExceptOnThePrivateListener(t *testing.T) {
 	Equal(t, "in public", Must(s.Do("GET", "/metrics", nil)).Status, 401)
 	for _, c := range []client.Client{s.admin, s.private} {
 		Contains(t, "the metrics", string(Must(c.Do("GET", "/metrics", nil)).Body),
-			"commentd_position 1\n", `commentd_request_seconds_count{route="POST /api/v1/comments",status="2xx"} 1`+"\n")
+			"commentd_position 1\n", `commentd_requests_total{route="POST /api/v1/comments",status="2xx"} 1`+"\n")
 	}
 	Equal(t, "moderating in private", refusal(s.private.SetStatus("spam", "a")), "401 token_required")
 }

@@ -70,12 +70,12 @@ func (r *router) find(path []byte) (res *resource, id string) {
 
 // handle answers one request, whatever its handler does.
 func (s *Server) handle(c call) {
-	meter := s.router.nowhere
+	meter, begun := s.router.nowhere, startTiming()
 	defer func() {
 		if cause := recover(); cause != nil {
 			c.refuse(fmt.Errorf("panic: %v\n%s", cause, debug.Stack()))
 		}
-		meter.record(c.RequestCtx)
+		meter.record(c.Response.StatusCode(), begun)
 	}()
 
 	var res *resource

@@ -30,7 +30,7 @@ const (
 type Options struct {
 	// Site, if not nil, is served from the root, beside the API.
 	Site fs.FS
-	// Timeout is how long a client may take to send a request, and to take its reply: 20 s.
+	// Timeout is how long a client may take to send a request, to take its reply, or to stay idle: 60 s.
 	Timeout time.Duration
 }
 
@@ -46,7 +46,7 @@ type Server struct {
 
 // New returns a Server. A node can have only one.
 func New(n *node.Node, authority *identity.Authority, opts Options) (*Server, error) {
-	s := &Server{node: n, authority: authority, timeout: cmp.Or(opts.Timeout, 20*time.Second), metrics: newMetrics(n.Metrics)}
+	s := &Server{node: n, authority: authority, timeout: cmp.Or(opts.Timeout, time.Minute), metrics: newMetrics(n.Metrics)}
 	s.keys.Tracking = n.Manifest.Tracking
 	routes := s.routes()
 	if opts.Site != nil {
@@ -73,7 +73,7 @@ const (
 // Serve answers on a listener until ctx ends. It then closes the listener, and returns once
 // every request that has begun has been answered, or has timed out.
 func (s *Server) Serve(ctx context.Context, listener net.Listener, side Side) error {
-	listener, err := guard(listener)
+	listener, err := guard(listener, s.timeout)
 	if err != nil {
 		return err
 	}
@@ -88,10 +88,10 @@ func (s *Server) Serve(ctx context.Context, listener net.Listener, side Side) er
 		MaxRequestBodySize: maxBodyBytes,
 		ReadTimeout:        s.timeout,
 		WriteTimeout:       s.timeout,
-		IdleTimeout:        3 * s.timeout,
 
 		CloseOnShutdown:              true,
 		DisablePreParseMultipartForm: true,
+		LazyRequestTime:              true,
 		NoDefaultContentType:         true,
 		NoDefaultServerHeader:        true,
 		SecureErrorLogMessage:        true,

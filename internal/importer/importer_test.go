@@ -104,7 +104,7 @@ func TestABadLineIsReportedAndTheRestGoesIn(t *testing.T) {
 		"{\"thread\":\"a\",\"text\":\"caf\xe9\"}":                        "UTF-8",
 		`{"text":"x"}`:                                                   "thread key is missing",
 		`{"thread":"a","body":"x"}`:                                      "text is missing",
-		`{"thread":"a","text":["x"]}`:                                    `"text" cannot be a JSON array`,
+		`{"thread":"a","text":["x"]}`:                                    `"text" has the wrong type`,
 		`{"thread":"a","text":"x","status":"live"}`:                      `"live"`,
 		`{"thread":"a","text":"x","time":"01/05/2024"}`:                  `"01/05/2024"`,
 		`{"thread":"a","text":"x","time":20240501}`:                      `"20240501"`,

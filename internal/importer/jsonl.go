@@ -3,12 +3,14 @@ package importer
 import (
 	"bufio"
 	"bytes"
-	"encoding/json"
 	"errors"
 	"fmt"
 	"io"
+	"strings"
 	"unicode/utf8"
 
+	"github.com/go-json-experiment/json"
+	"github.com/go-json-experiment/json/jsontext"
 	"golang.org/x/text/encoding/unicode"
 	"golang.org/x/text/transform"
 )
@@ -38,11 +40,17 @@ type record struct {
 // scalar is a string, or a number or truth value as it was spelled. Null is the empty string.
 type scalar string
 
-func (s *scalar) UnmarshalJSON(value []byte) error {
-	if value[0] == '"' || value[0] == '{' || value[0] == '[' || value[0] == 'n' {
-		return json.Unmarshal(value, (*string)(s))
+var errNotScalar = errors.New("not a scalar")
+
+func (s *scalar) UnmarshalJSONFrom(decoder *jsontext.Decoder) error {
+	switch token, err := decoder.ReadToken(); {
+	case err != nil:
+		return err
+	case token.Kind() == '{' || token.Kind() == '[':
+		return errNotScalar
+	case token.Kind() != 'n':
+		*s = scalar(token.String())
 	}
-	*s = scalar(value)
 	return nil
 }
 
@@ -75,13 +83,14 @@ func decodeLine(line []byte) (rec record, err error) {
 	if !utf8.Valid(line) || bytes.IndexByte(line, 0) >= 0 {
 		return rec, errors.New("it is not UTF-8 text: save the file as UTF-8")
 	}
-	err = json.Unmarshal(line, &rec)
-	if mismatch, ok := errors.AsType[*json.UnmarshalTypeError](err); ok && mismatch.Field == "" {
-		return rec, fmt.Errorf("it is a JSON %s, and must be an object", mismatch.Value)
+	// Half of an emoji, which systems that cut texts leave behind, becomes U+FFFD.
+	err = json.Unmarshal(line, &rec, json.MatchCaseInsensitiveNames(true), jsontext.AllowInvalidUTF8(true))
+	if mismatch, ok := errors.AsType[*json.SemanticError](err); ok && mismatch.JSONPointer == "" {
+		return rec, errors.New("it must be an object")
 	} else if ok {
-		return rec, fmt.Errorf("%q cannot be a JSON %s", mismatch.Field, mismatch.Value)
+		return rec, fmt.Errorf("%.100q has the wrong type of value", mismatch.JSONPointer[1:])
 	} else if err != nil {
-		return rec, fmt.Errorf("it is not valid JSON: %w", err)
+		return rec, fmt.Errorf("it is not valid JSON: %.200s", strings.TrimPrefix(err.Error(), "jsontext: "))
 	}
 	return rec, nil
 }

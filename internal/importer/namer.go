@@ -48,7 +48,8 @@ func (n *namer) name(ic *writer.ImportedComment, line int) error {
 	}
 
 	c.Origin.ID = "=" + c.Origin.ID
-	key := digest(ic.Thread.Key, c.Origin.ID)
+	// Ids mostly rise, and the table is quick to find that a key lies past all that it has.
+	key := digest(ic.Thread.Key) + string(wire.AppendString(nil, c.Origin.ID))
 	earlier, err := n.get(key)
 	if err != nil {
 		return err
