@@ -3,10 +3,13 @@ package main
 import (
 	"bytes"
 	"encoding/json"
+	"errors"
 	"fmt"
 	"net/http"
 	"os"
+	"syscall"
 
+	"commentd/internal/child"
 	"commentd/internal/client"
 	"commentd/internal/sqlserver"
 )
@@ -36,7 +39,7 @@ func posts(b *bench) error {
 	}
 	theirs := *ours
 	theirs.url = tableBase
-	rates, err := b.rounds(b.rate(&theirs), b.rate(ours))
+	rates, err := b.rounds(without(daemon, b.rate(&theirs)), without(database.Process, b.rate(ours)))
 	if err != nil {
 		return err
 	}
@@ -47,6 +50,17 @@ func posts(b *bench) error {
 	}
 	report("durable posts", rates[1], "MariaDB's single-row inserts", rates[0], "a second")
 	return nil
+}
+
+// without keeps the other server, and what it has left for the disk to write, out of a measurement.
+func without(other *child.Process, measure func() (float64, error)) func() (float64, error) {
+	return func() (value float64, err error) {
+		pauseErr := other.Paused(func() {
+			syscall.Sync()
+			value, err = measure()
+		})
+		return value, errors.Join(err, pauseErr)
+	}
 }
 
 // postLoad posts to a thread whose first page is cached, as that of a busy thread is.

@@ -24,20 +24,22 @@ func guard(listener net.Listener, timeout time.Duration) (net.Listener, error) {
 		return nil, err
 	}
 	available := int(min(files.Cur, maxConnections+reservedFiles))
-	return netutil.LimitListener(patientListener{listener, timeout / 20}, max(available-reservedFiles, available/2)), nil
+	return netutil.LimitListener(patientListener{listener, timeout}, max(available-reservedFiles, available/2)), nil
 }
 
 // patientListener waits out a shortage, on which fasthttp would stop serving.
 type patientListener struct {
 	net.Listener
-	slack time.Duration
+	timeout time.Duration
 }
 
 func (l patientListener) Accept() (net.Conn, error) {
 	for {
 		conn, err := l.Listener.Accept()
 		if err == nil {
-			return &lazyConn{Conn: conn, slack: l.slack}, nil
+			timed := &timedConn{Conn: conn, timeout: l.timeout}
+			timed.extend()
+			return timed, nil
 		}
 		if errno, _ := errors.AsType[syscall.Errno](err); !errno.Temporary() && errno != syscall.ENOBUFS && errno != syscall.ENOMEM {
 			return nil, err
@@ -47,33 +49,22 @@ func (l patientListener) Accept() (net.Conn, error) {
 	}
 }
 
-// lazyConn lets a deadline come early by up to slack. fasthttp moves deadlines three times for each
-// request, and really moving them costs a twentieth of a cached page. Only the connection's own
-// goroutine may set them.
-type lazyConn struct {
+// timedConn gives a client a time-out, counted from its last reply, to send the next request. fasthttp's
+// own time-outs move three deadlines for each request, which costs a tenth of a cached page.
+type timedConn struct {
 	net.Conn
-	slack       time.Duration
-	read, write time.Time
+	timeout  time.Duration
+	extended time.Time
 }
 
-func (c *lazyConn) SetReadDeadline(t time.Time) error {
-	if !c.move(&c.read, t) {
-		return nil
+func (c *timedConn) Write(reply []byte) (int, error) {
+	if time.Since(c.extended) > c.timeout/20 {
+		c.extend()
 	}
-	return c.Conn.SetReadDeadline(t)
+	return c.Conn.Write(reply)
 }
 
-func (c *lazyConn) SetWriteDeadline(t time.Time) error {
-	if !c.move(&c.write, t) {
-		return nil
-	}
-	return c.Conn.SetWriteDeadline(t)
-}
-
-func (c *lazyConn) move(deadline *time.Time, to time.Time) bool {
-	if later := to.Sub(*deadline); later >= 0 && later < c.slack {
-		return false
-	}
-	*deadline = to
-	return true
+func (c *timedConn) extend() {
+	c.extended = time.Now()
+	_ = c.SetDeadline(c.extended.Add(c.timeout)) // fails only if closed, which the next read or write reports
 }

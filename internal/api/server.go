@@ -86,8 +86,6 @@ func (s *Server) Serve(ctx context.Context, listener net.Listener, side Side) er
 		ReadBufferSize:     maxHeaderBytes,
 		WriteBufferSize:    16 << 10, // most pages go out with one system call
 		MaxRequestBodySize: maxBodyBytes,
-		ReadTimeout:        s.timeout,
-		WriteTimeout:       s.timeout,
 
 		CloseOnShutdown:              true,
 		DisablePreParseMultipartForm: true,

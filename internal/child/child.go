@@ -97,6 +97,15 @@ func (p *Process) Await(pattern *regexp.Regexp) ([]string, error) {
 // PID returns the process's id.
 func (p *Process) PID() int { return p.cmd.Process.Pid }
 
+// Paused runs work while the program is frozen, so that its background work disturbs nothing.
+func (p *Process) Paused(work func()) error {
+	if err := p.cmd.Process.Signal(syscall.SIGSTOP); err != nil {
+		return err
+	}
+	work()
+	return p.cmd.Process.Signal(syscall.SIGCONT)
+}
+
 // Wait waits for the program to end. If it failed, the error includes its log.
 func (p *Process) Wait() error {
 	select {

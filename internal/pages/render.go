@@ -48,6 +48,9 @@ func appendFixedPart(dst []byte, slot store.Slot, c *store.Quoted) []byte {
 
 // appendCounts closes a comment's object.
 func appendCounts(dst []byte, counts pagecache.Counts) []byte {
+	if counts.Up|counts.Down|counts.Replies == 0 {
+		return append(dst, `,"up":0,"down":0,"replies":0}`...)
+	}
 	dst = appendNumber(dst, `,"up":`, int(counts.Up))
 	dst = appendNumber(dst, `,"down":`, int(counts.Down))
 	return append(appendNumber(dst, `,"replies":`, int(counts.Replies)), '}')
