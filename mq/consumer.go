@@ -12,7 +12,11 @@ import (
 	"commentd/internal/disk"
 )
 
-const cursorSuffix = ".cursor"
+const (
+	cursorSuffix = ".cursor"
+	// maxTakenBytes is where Take stops reading frames.
+	maxTakenBytes = 4 << 20
+)
 
 var consumerName = regexp.MustCompile(`^[a-z0-9-]{1,64}$`)
 
@@ -52,7 +56,7 @@ func OpenConsumer(dir, name string, opts Options) (*Consumer, error) {
 // Cursor returns the number of the last acknowledged record.
 func (c *Consumer) Cursor() uint64 { return c.cursor }
 
-// Take returns up to limit records from after the cursor, and none if there are none yet.
+// Take returns up to limit records from after the cursor, fewer if they are large, and none if there are none yet.
 // It never reads past what the Queue has synced. The same records come again until they are
 // acknowledged, also after a restart. If they are no longer retained, the error is ErrBehind.
 func (c *Consumer) Take(limit int) ([]Record, error) {
@@ -60,16 +64,23 @@ func (c *Consumer) Take(limit int) ([]Record, error) {
 	if err != nil {
 		return nil, err
 	}
-	for len(c.taken) < limit && c.reader.next <= synced {
+	for size := sizeOf(c.taken); len(c.taken) < limit && size < maxTakenBytes && c.reader.next <= synced; {
 		records, err := c.reader.readFrame()
 		if err != nil && len(c.taken) == 0 {
 			return nil, err
 		} else if err != nil {
 			break // deliver what came before; the next Take meets the error again
 		}
-		c.taken = append(c.taken, records...)
+		c.taken, size = append(c.taken, records...), size+sizeOf(records)
 	}
 	return slices.Clone(c.taken[:min(limit, len(c.taken))]), nil
+}
+
+func sizeOf(records []Record) (size int) {
+	for _, record := range records {
+		size += len(record.Data)
+	}
+	return size
 }
 
 // Ack durably moves the cursor to number, which may be any record, earlier or later.
@@ -77,6 +88,11 @@ func (c *Consumer) Ack(number uint64) error {
 	if err := disk.WriteAtomic(c.reader.dir.fs, c.path, encodeNumber(number)); err != nil {
 		return fmt.Errorf("save the queue cursor: %w", err)
 	}
+	return c.Pass(number)
+}
+
+// Pass is Ack without the write: after a restart, the cursor is where the last Ack left it.
+func (c *Consumer) Pass(number uint64) error {
 	previous := c.cursor
 	c.cursor = number
 	if number >= previous && number < c.reader.next {

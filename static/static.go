@@ -9,13 +9,13 @@ import (
 //go:embed demo
 var files embed.FS
 
-// Demo returns the demo site.
-func Demo() fs.FS { return sub("demo") }
-
-func sub(dir string) fs.FS {
-	tree, err := fs.Sub(files, dir)
-	if err != nil {
-		panic(err) // only for a malformed name
+// Files returns what to serve, by path.
+func Files(demo bool) map[string][]byte {
+	served := map[string][]byte{}
+	if names, _ := fs.Glob(files, "demo/*"); demo {
+		for _, name := range names {
+			served[name[len("demo"):]], _ = files.ReadFile(name) // embedded, so it cannot fail
+		}
 	}
-	return tree
+	return served
 }

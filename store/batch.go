@@ -13,6 +13,7 @@ type Batch struct {
 	drafts  map[Slot]*draft
 	order   []*draft
 	state   map[string][]byte
+	revises bool // it changes an alias or a value
 	scratch *scratch
 
 	position uint64
@@ -50,6 +51,7 @@ type Change struct {
 	Key      string
 	Position uint64
 	Total    int
+	State    ThreadState
 	// From, if not 0, is the lowest floor whose place in the list or whose text may have changed.
 	From uint32
 	// Appended is how many comments joined the end of the list. It is 0 if From is set.
@@ -73,7 +75,7 @@ func (b *Batch) Command(position uint64, decide func() error) ([]byte, error) {
 	start := len(b.events)
 	b.position, b.marks = position, b.marks[:0]
 	if err := decide(); err != nil {
-		if len(b.marks) > 0 {
+		if len(b.marks) > 0 || len(b.events) > start {
 			b.events = b.events[:start:start]
 			err = errors.Join(err, b.restage())
 		}
@@ -104,11 +106,15 @@ func (b *Batch) restage() error {
 }
 
 func (b *Batch) stage(e *event) error {
-	d := b.drafts[e.slot]
-	d.header = decodeHeader(e.cells[len(e.cells)-1].bytes)
 	for _, s := range e.state {
 		b.state[string(s.key)] = s.value
+		b.revises = b.revises || s.key[0] == aliasSpace || s.key[0] == valueSpace
 	}
+	if !e.kind.ofThread() {
+		return nil
+	}
+	d := b.drafts[e.slot]
+	d.header = decodeHeader(e.cells[len(e.cells)-1].bytes)
 	return d.writes.add(e)
 }
 
@@ -148,6 +154,9 @@ func (b *Batch) Apply() ([]Change, error) {
 	if err := b.store.state.Put(b.state); err != nil {
 		return nil, err
 	}
+	if b.revises {
+		b.store.revision.Add(1)
+	}
 	b.Discard()
 	return changes, nil
 }
@@ -174,8 +183,8 @@ func (b *Batch) apply(d *draft) error {
 }
 
 func (d *draft) change() Change {
-	c := Change{Key: d.key, Position: d.header.position, Total: int(d.header.visible), From: d.relisted}
-	if c.From == 0 {
+	c := Change{Key: d.key, Position: d.header.position, Total: d.header.listed(), State: d.header.state, From: d.relisted}
+	if c.From == 0 && c.State != Hidden {
 		c.Appended = int(d.header.visible - d.visibleBefore)
 	}
 	slices.Sort(d.recounted)

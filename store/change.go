@@ -6,8 +6,6 @@ import (
 	"errors"
 	"fmt"
 	"strings"
-
-	"commentd/internal/wire"
 )
 
 // What a command can ask of a Batch, and do to it.
@@ -35,19 +33,56 @@ func (b *Batch) Thread(slot Slot) (Thread, error) {
 	return b.view(d).info()
 }
 
-// SetThread creates a thread, or replaces what is known of it.
+// Floors returns how many comments a thread has, of any status.
+func (b *Batch) Floors(slot Slot) (int, error) {
+	d, err := b.draft(slot)
+	if err != nil {
+		return 0, err
+	}
+	return int(d.header.floors), nil
+}
+
+// State returns a thread's state, without reading its data.
+func (b *Batch) State(slot Slot) (ThreadState, error) {
+	d, err := b.draft(slot)
+	if err != nil {
+		return 0, err
+	}
+	return d.header.state, nil
+}
+
+// SetThread creates a thread, or replaces what is known of it. The caller must make sure that no
+// other thread has one of its aliases.
 func (b *Batch) SetThread(info Thread) (Slot, error) {
 	slot, _, err := b.Find(info.Key)
 	if err != nil {
 		return 0, err
 	}
-	d := b.drafts[slot]
+	return slot, b.setThread(b.drafts[slot], info)
+}
+
+func (b *Batch) setThread(d *draft, info Thread) (err error) {
+	var old Thread
+	if d.header.exists() {
+		if old, err = b.view(d).info(); err != nil {
+			return err
+		}
+	}
 	x, err := b.beginEvent(d, ThreadSet, 0, info.appendBody(b.body[:0]))
 	if err != nil {
-		return 0, err
+		return err
 	}
-	d.key, d.header.info = strings.Clone(info.Key), x
-	return slot, b.endEvent(d)
+	if info.State != old.State {
+		d.relist(1)
+	}
+	for _, alias := range old.Aliases {
+		b.putState(aliasKey(alias), nil)
+	}
+	for _, alias := range info.Aliases {
+		b.putState(aliasKey(alias), []byte(info.Key))
+	}
+	d.key, d.header.info, d.header.state = strings.Clone(info.Key), x, info.State
+	return b.endEvent(d)
 }
 
 // Get returns a comment of any status, or ErrNotFound.
@@ -75,8 +110,13 @@ func (b *Batch) Standing(id ID) (c Comment, err error) {
 	return c, err
 }
 
-// Add appends a comment to an existing thread, and sets its Floor, Version and Replies.
+// Add appends a comment to an existing thread, and sets its Floor and Version.
 func (b *Batch) Add(slot Slot, c *Comment) error {
+	c.Version, c.Edited, c.Moderated, c.Withdrawn, c.Replies, c.Reports, c.Decision = 1, false, false, false, 0, 0, nil
+	return b.add(slot, c)
+}
+
+func (b *Batch) add(slot Slot, c *Comment) error {
 	d, err := b.existing(slot)
 	if err != nil {
 		return err
@@ -87,8 +127,11 @@ func (b *Batch) Add(slot Slot, c *Comment) error {
 	if !c.Status.valid() {
 		return fmt.Errorf("a comment cannot have status %d", c.Status)
 	}
-	c.Floor, c.Version, c.Replies, c.Moderated = d.header.floors+1, 1, 0, false
-	e := entry{floor: c.Floor, time: c.Time.UnixMicro(), version: 1, parent: c.Parent, up: c.Up, down: c.Down, status: c.Status}
+	c.Floor = d.header.floors + 1
+	e := entry{
+		floor: c.Floor, time: c.Time.UnixMicro(), version: c.Version, parent: c.Parent, up: c.Up, down: c.Down,
+		status: c.Status, flags: flagIf(c.Edited, flagEdited),
+	}
 	if c.Parent != 0 {
 		_, parent, err := b.entry(ID{slot, c.Parent})
 		if err != nil {
@@ -107,14 +150,40 @@ func (b *Batch) Add(slot Slot, c *Comment) error {
 		return err
 	}
 	if c.Origin.ID != "" {
-		floor := binary.AppendUvarint(nil, uint64(c.Floor))
-		b.event.state = append(b.event.state, stateValue{originKey(slot, c.Origin.Source, c.Origin.ID), floor})
+		b.putState(originKey(slot, c.Origin.Source, c.Origin.ID), binary.AppendUvarint(nil, uint64(c.Floor)))
+	}
+	b.file(slot, &e, c.Author, false)
+	return b.endEvent(d)
+}
+
+// Edit replaces a comment's text, or returns ErrNotFound.
+func (b *Batch) Edit(id ID, text string) error {
+	d, e, err := b.entry(id)
+	if err != nil {
+		return err
+	}
+	var c Comment
+	if err := b.view(d).readComment(&e, &c); err != nil {
+		return err
+	}
+	e.version, e.flags = e.version+1, e.flags|flagEdited
+	c.Text, c.Version, c.Edited = text, e.version, true
+	if e.record, err = b.beginEvent(d, CommentEdited, id.Floor, c.appendBody(b.body[:0])); err != nil {
+		return err
+	}
+	if err := b.putEntry(d, e.tally(), &e); err != nil {
+		return err
+	}
+	if e.status == Approved {
+		d.relist(id.Floor)
 	}
 	return b.endEvent(d)
 }
 
 // SetStatus changes a comment's status, or returns ErrNotFound.
-func (b *Batch) SetStatus(id ID, change StatusChange) error {
+func (b *Batch) SetStatus(id ID, change StatusChange) error { return b.setStatus(id, change, 1) }
+
+func (b *Batch) setStatus(id ID, change StatusChange, versions uint32) error {
 	if !change.Status.valid() {
 		return fmt.Errorf("a comment cannot have status %d", change.Status)
 	}
@@ -122,19 +191,44 @@ func (b *Batch) SetStatus(id ID, change StatusChange) error {
 	if err != nil {
 		return err
 	}
-	before := e.tally()
-	e.status, e.version, e.flags = change.Status, e.version+1, e.flags|flagIf(change.Moderated, flagModerated)
-	rec := statusRecord{change, e.version}
-	if _, err := b.beginEvent(d, StatusSet, id.Floor, rec.appendBody(b.body[:0])); err != nil {
+	var c Comment
+	if err := b.view(d).readComment(&e, &c); err != nil && !isDamage(err) { // damaged text must still be removable
 		return err
 	}
+	before := e.tally()
+	e.status, e.version, e.flags = change.Status, e.version+versions, e.flags|change.flags()
+	rec := statusRecord{change, e.version}
+	x, err := b.beginEvent(d, StatusSet, id.Floor, rec.appendBody(b.body[:0]))
+	if err != nil {
+		return err
+	}
+	e.decision = x.offset
 	if err := b.putEntry(d, before, &e); err != nil {
 		return err
 	}
 	if before.visible != e.tally().visible {
-		d.relisted = min(cmp.Or(d.relisted, id.Floor), id.Floor)
+		d.relist(id.Floor)
+		b.file(id.Slot, &e, c.Author, true)
 	}
 	return b.endEvent(d)
+}
+
+// file keeps a comment's keys in the state table: a public reply is found by its root, and a
+// comment that is not public by its author. An ordinary post has neither.
+func (b *Batch) file(slot Slot, e *entry, author Author, moved bool) {
+	put := func(key []byte, belongs bool) {
+		if belongs {
+			b.putState(key, present)
+		} else if moved {
+			b.putState(key, nil)
+		}
+	}
+	if e.root != 0 {
+		put(appendFloor(replyPrefix(ID{slot, e.root}), e.floor), e.status == Approved)
+	}
+	if author.ID != "" && author.Kind != Imported && (moved || e.status != Approved) {
+		put(appendFloor(personPrefix(unlistedSpace, slot, author.ID), e.floor), e.status != Approved)
+	}
 }
 
 // FindImported returns the floor of the comment with the given Origin.Source and Origin.ID, or 0.
@@ -150,12 +244,6 @@ func (b *Batch) FindImported(slot Slot, source, id string) (uint32, error) {
 	}
 	floor, _ := binary.Uvarint(value)
 	return uint32(floor), err
-}
-
-// originKey is where the state table keeps an imported comment's floor.
-func originKey(slot Slot, source, id string) []byte {
-	key := binary.BigEndian.AppendUint64([]byte{'o'}, uint64(slot))
-	return append(wire.AppendString(key, source), id...)
 }
 
 func (b *Batch) existing(slot Slot) (*draft, error) {

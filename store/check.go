@@ -20,7 +20,7 @@ func (s *Store) Check(slot Slot, position uint64) (comments int, err error) {
 	if !t.header.exists() {
 		return 0, t.index.damage(0, "it is missing, and a file with its name lies elsewhere")
 	}
-	c := checker{store: s, view: view{thread: t, header: t.header, scratch: new(scratch)}, replies: map[uint32]uint32{}}
+	c := checker{store: s, view: view{thread: t, header: t.header, scratch: new(scratch)}, derived: map[uint32]*derived{}}
 	if c.position > position {
 		return 0, t.index.damage(0, "it was changed by command %d, and the queue ends at %d", c.position, position)
 	}
@@ -37,8 +37,26 @@ type checker struct {
 	view
 
 	added   uint32
-	changes uint64            // status records
-	replies map[uint32]uint32 // by root
+	derived map[uint32]*derived // by floor, for those that have more than their own record
+}
+
+// derived is what an entry must say, by the records that came after its comment.
+type derived struct {
+	record           extent
+	decision         int64
+	status           Status
+	version          uint32
+	flags            byte
+	voted            bool
+	up, down         uint32
+	replies, reports uint32
+}
+
+func (c *checker) derive(floor uint32) *derived {
+	if c.derived[floor] == nil {
+		c.derived[floor] = new(derived)
+	}
+	return c.derived[floor]
 }
 
 // checkStarts reads again what an open thread keeps in memory, and verifies the files' lengths.
@@ -75,42 +93,76 @@ func (c *checker) checkSlot() error {
 	return nil
 }
 
-func (c *checker) checkData() error {
-	var info extent
-	length := make([]byte, 4)
-	for x := (extent{offset: wire.SignatureSize}); x.offset < c.dataLength; x.offset += int64(x.length) {
-		if err := c.data.readAt(length, x.offset); err != nil {
+// eachRecord visits the data file's records in order.
+func (c *checker) eachRecord(visit func(extent, record) error) error {
+	for offset := int64(wire.SignatureSize); offset < c.dataLength; {
+		rec, x, err := c.recordAt(offset)
+		if err == nil {
+			err = visit(x, rec)
+		}
+		if offset = x.end(); err != nil {
 			return err
 		}
-		x.length = le.Uint32(length)
-		rec, err := c.readRecord(x)
-		if err != nil {
-			return err
-		}
-		switch rec.kind {
-		case ThreadSet:
-			info = x
-		case CommentAdded:
-			err = c.checkComment(x, rec)
-		case StatusSet:
-			err = c.checkStatus(x, rec)
-		default:
-			err = c.data.damage(x.offset, "a record is of unknown kind %d", rec.kind)
-		}
-		if err != nil {
-			return err
-		}
-	}
-	if c.added != c.floors || info != c.header.info {
-		return c.index.damage(0, "the header disagrees with the data file, which has %d comments", c.added)
 	}
 	return nil
 }
 
+// checkData goes through the records twice: to see what became of each comment, and to hold its entry against that.
+func (c *checker) checkData() error {
+	var info extent
+	err := c.eachRecord(func(x extent, rec record) error {
+		switch {
+		case rec.kind == ThreadSet:
+			info = x
+		case rec.kind == CommentAdded && rec.floor == c.added+1:
+			c.added++
+		case rec.floor < 1 || rec.floor > c.added || c.follow(x, rec) != nil:
+			return c.data.damage(x.offset, "a record of kind %d for floor %d is not valid here", rec.kind, rec.floor)
+		}
+		return nil
+	})
+	if err != nil {
+		return err
+	}
+	if thread, err := c.view.info(); err != nil {
+		return err
+	} else if c.added != c.floors || info != c.header.info || thread.State != c.state {
+		return c.index.damage(0, "the header disagrees with the data file, which has %d comments", c.added)
+	}
+	return c.eachRecord(c.checkComment)
+}
+
+// follow notes what a record did to its comment.
+func (c *checker) follow(x extent, rec record) (err error) {
+	switch d := c.derive(rec.floor); rec.kind {
+	case CommentEdited:
+		var edited Comment
+		err = edited.decode(rec)
+		d.record, d.version, d.flags = x, edited.Version, d.flags|flagEdited
+	case StatusSet:
+		var change statusRecord
+		err = change.decode(rec)
+		d.decision, d.status, d.version, d.flags = x.offset, change.Status, change.version, d.flags|change.flags()
+	case Voted:
+		var vote voteRecord
+		err = vote.decode(rec)
+		d.voted, d.up, d.down = true, vote.up, vote.down
+	case Reported:
+		err = new(Report).decode(rec.body)
+		d.reports++
+	default:
+		err = wire.ErrMalformed
+	}
+	return err
+}
+
 func (c *checker) checkComment(x extent, rec record) error {
+	if rec.kind != CommentAdded {
+		return nil
+	}
 	var comment Comment
-	if c.added++; rec.floor != c.added || comment.decode(rec) != nil || comment.Parent >= rec.floor {
-		return c.data.damage(x.offset, "the record is not a valid comment for floor %d", c.added)
+	if comment.decode(rec) != nil || comment.Parent >= rec.floor {
+		return c.data.damage(x.offset, "the record is not a valid comment for floor %d", rec.floor)
 	}
 	var e, parent entry
 	if comment.Parent != 0 {
@@ -121,42 +173,36 @@ func (c *checker) checkComment(x extent, rec record) error {
 	if err := c.readEntry(rec.floor, &e); err != nil {
 		return err
 	}
-	if e.floor != rec.floor || e.record != x || e.time != comment.Time.UnixMicro() ||
-		e.parent != comment.Parent || e.root != cmp.Or(parent.root, parent.floor) ||
-		(e.version == 1 && e.status != comment.Status) {
-		return c.disagreement(rec.floor, x)
+	d := cmp.Or(c.derived[rec.floor], &derived{})
+	want := entry{
+		record: cmp.Or(d.record, x), time: comment.Time.UnixMicro(), floor: rec.floor, version: cmp.Or(d.version, comment.Version),
+		parent: comment.Parent, root: cmp.Or(parent.root, parent.floor), up: comment.Up, down: comment.Down, replies: e.replies,
+		reports: d.reports, decision: d.decision, status: cmp.Or(d.status, comment.Status), flags: d.flags | flagIf(comment.Edited, flagEdited),
 	}
-	if e.root != 0 {
-		c.replies[e.root] += e.tally().visible
+	if d.voted {
+		want.up, want.down = d.up, d.down
+	}
+	if e != want {
+		return c.index.damage(entryOffset(rec.floor), "the entry of floor %d disagrees with the data file", rec.floor)
+	}
+	if e.root != 0 && e.status == Approved {
+		c.derive(e.root).replies++
+		if err := c.checkKey(x, appendFloor(replyPrefix(ID{c.slot, e.root}), e.floor), present); err != nil {
+			return err
+		}
 	}
 	if comment.Origin.ID == "" {
 		return nil
 	}
-	value, err := c.store.state.Get(originKey(c.slot, comment.Origin.Source, comment.Origin.ID))
-	if floor, _ := binary.Uvarint(value); err == nil && floor != uint64(rec.floor) {
-		return c.data.damage(x.offset, "the state table does not lead to this imported comment")
+	return c.checkKey(x, originKey(c.slot, comment.Origin.Source, comment.Origin.ID), binary.AppendUvarint(nil, uint64(rec.floor)))
+}
+
+func (c *checker) checkKey(x extent, key, want []byte) error {
+	value, err := c.store.state.Get(key)
+	if err == nil && !slices.Equal(value, want) {
+		return c.data.damage(x.offset, "the state table does not lead to this comment")
 	}
 	return err
-}
-
-func (c *checker) checkStatus(x extent, rec record) error {
-	var change statusRecord
-	if rec.floor > c.added || change.decode(rec) != nil {
-		return c.data.damage(x.offset, "the record is not a valid change of status")
-	}
-	var e entry
-	if err := c.readEntry(rec.floor, &e); err != nil {
-		return err
-	}
-	if e.version < change.version || (e.version == change.version && e.status != change.Status) {
-		return c.disagreement(rec.floor, x)
-	}
-	c.changes++
-	return nil
-}
-
-func (c *checker) disagreement(floor uint32, x extent) error {
-	return c.index.damage(entryOffset(floor), "the entry of floor %d disagrees with the data record at offset %d", floor, x.offset)
 }
 
 func (c *checker) checkIndex() error {
@@ -164,16 +210,15 @@ func (c *checker) checkIndex() error {
 		e       entry
 		total   tally
 		atStart [levels + 1]tally // total when each level's current group began
-		changes uint64
 	)
 	for floor := uint32(1); floor <= c.floors; floor++ {
 		if err := c.readEntry(floor, &e); err != nil {
 			return err
 		}
-		if e.replies != c.replies[floor] {
-			return c.index.damage(entryOffset(floor), "floor %d counts %d replies, and has %d", floor, e.replies, c.replies[floor])
+		if replies := cmp.Or(c.derived[floor], &derived{}).replies; e.replies != replies {
+			return c.index.damage(entryOffset(floor), "floor %d counts %d replies, and has %d", floor, e.replies, replies)
 		}
-		total, changes = total.plus(e.tally()), changes+uint64(e.version-1)
+		total = total.plus(e.tally())
 		for level := 1; level <= levels && floor%groupSize(level) == 0; level++ {
 			var stored tally
 			group := floor/groupSize(level) - 1
@@ -186,9 +231,8 @@ func (c *checker) checkIndex() error {
 			atStart[level] = total
 		}
 	}
-	if total != c.tally || changes != c.changes {
-		return c.index.damage(0, "it counts %d approved comments and %d changes, and there are %d and %d",
-			c.visible, changes, total.visible, c.changes)
+	if total != c.tally {
+		return c.index.damage(0, "it counts %d approved comments, and there are %d", c.visible, total.visible)
 	}
 	return nil
 }

@@ -61,6 +61,8 @@ type Author struct {
 	ID   string
 	Name string
 	Kind AuthorKind
+
+	Picture, Region string
 }
 
 // Origin is how an imported comment was known in the system that it came from.
@@ -81,10 +83,15 @@ type Comment struct {
 	Attrs  map[string]string // an open set, so that a new field needs no migration
 
 	Status    Status
-	Version   uint32 // 1 at first, and one more with each change of status
-	Moderated bool   // its status has been decided here, so an import must not overrule it
+	Version   uint32 // 1 at first, and one more with each edit or change of status
+	Edited    bool
+	Withdrawn bool // its author deleted it
+	Moderated bool // its status has been decided here, so an import must not overrule it
 	Up, Down  uint32
 	Replies   uint32 // of a top-level comment: its approved descendants
+	Reports   uint32
+	// Decision is the last change of status, if there has been one. Pages leave it out.
+	Decision *StatusChange
 }
 
 // Quote is what a reply may show of its parent: nothing, unless the parent is approved.
@@ -106,6 +113,7 @@ type StatusChange struct {
 	Time   time.Time
 	// Moderated marks the decision as made here, rather than taken over from an import.
 	Moderated bool
+	Withdrawn bool // by the comment's author
 	Actor     string
 	Reason    string
 }
@@ -118,4 +126,30 @@ type Thread struct {
 	Channel string
 	Topics  []string
 	Attrs   map[string]string
+
+	State ThreadState
+	// Moderation is the thread's own rule, or empty.
+	Moderation string
+	// Aliases are other keys that Resolve leads here.
+	Aliases []string
 }
+
+// ThreadState says what readers may do with a thread.
+type ThreadState uint8
+
+// The states of a thread. Their numbers are stored.
+const (
+	Active ThreadState = iota
+	Closed
+	Hidden // it lists nothing, and counts 0
+)
+
+var threadStateNames = []string{"open", "closed", "hidden"}
+
+// ParseThreadState accepts what String returns.
+func ParseThreadState(name string) (ThreadState, bool) {
+	i := slices.Index(threadStateNames, name)
+	return ThreadState(i), i >= 0
+}
+
+func (s ThreadState) String() string { return nameOf(threadStateNames, int(s)+1) }

@@ -1,6 +1,7 @@
 package store
 
 import (
+	"cmp"
 	"fmt"
 
 	"commentd/internal/wire"
@@ -32,6 +33,29 @@ func (b *Batch) endEvent(d *draft) error {
 	b.events = b.event.append(b.events)
 	return b.stage(&b.event)
 }
+
+// putState adds a key of the state table to the event. An empty value removes it.
+func (b *Batch) putState(key, value []byte) {
+	b.event.state = append(b.event.state, stateValue{key, value})
+}
+
+// emitState makes an event that belongs to no thread.
+func (b *Batch) emitState(kind Kind, key, value []byte) error {
+	e := event{kind: kind, state: []stateValue{{key, value}}}
+	b.events = e.append(b.events)
+	return b.stage(&e)
+}
+
+// getState reads a key of the state table as the batch has left it.
+func (b *Batch) getState(key []byte) ([]byte, error) {
+	if value, staged := b.state[string(key)]; staged {
+		return value, nil
+	}
+	return b.store.state.Get(key)
+}
+
+// relist notes that the list may have changed from a floor on.
+func (d *draft) relist(floor uint32) { d.relisted = min(cmp.Or(d.relisted, floor), floor) }
 
 func (b *Batch) putCell(d *draft, offset int64, size int, encode func([]byte)) {
 	if len(b.arena) < size {

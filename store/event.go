@@ -23,6 +23,7 @@ type cell struct {
 	bytes  []byte
 }
 
+// stateValue removes its key if the value is empty.
 type stateValue struct{ key, value []byte }
 
 func (e *event) append(dst []byte) []byte {
@@ -62,6 +63,9 @@ func eachEvent(encoded []byte, visit func(*event) error) error {
 }
 
 func (e *event) wellFormed() bool {
+	if !e.kind.ofThread() {
+		return len(e.data) == 0 && len(e.cells) == 0 && len(e.state) == 1
+	}
 	for i, c := range e.cells {
 		isHeader := c.offset == 0 && len(c.bytes) == headerSize
 		isOther := c.offset >= headerSize && (len(c.bytes) == entrySize || len(c.bytes) == tallySize)

@@ -82,6 +82,7 @@ func TestTheGoldenFilesAreRead(t *testing.T) {
 
 	want := store.Quoted{Comment: goldenReply, Quote: store.Quote{Public: true, Text: "1"}}
 	want.Floor, want.Status, want.Version, want.Moderated = 65, store.Approved, 2, true
+	want.Decision = &goldenChange
 	for _, s := range []*site{withGoldenFiles(t), replayed} {
 		got, thread, err := s.Get(store.ID{Slot: goldenSlot, Floor: 65})
 		if err != nil || !reflect.DeepEqual(got, want) || !reflect.DeepEqual(thread, goldenThread) {

@@ -19,6 +19,8 @@ const (
 	maxFloors  = 1<<(fanOutBits*(levels+1)) - 1
 
 	flagModerated = 1
+	flagEdited    = 2
+	flagWithdrawn = 4
 )
 
 var indexFormat = wire.Format{Magic: "cdIX", Version: 1}
@@ -92,6 +94,15 @@ type header struct {
 	info       extent // the latest ThreadSet record
 	dataLength int64
 	position   uint64 // the last command that changed the thread
+	state      ThreadState
+}
+
+// listed is how many comments the public sees.
+func (h *header) listed() int {
+	if h.state == Hidden {
+		return 0
+	}
+	return int(h.visible)
 }
 
 func (h *header) exists() bool { return h.dataLength > 0 }
@@ -103,6 +114,7 @@ func (h *header) encode(cell []byte) {
 	h.info.encode(cell[20:])
 	le.PutUint64(cell[32:], uint64(h.dataLength))
 	le.PutUint64(cell[40:], h.position)
+	cell[48] = byte(h.state)
 }
 
 func decodeHeader(cell []byte) header {
@@ -112,6 +124,7 @@ func decodeHeader(cell []byte) header {
 		info:       decodeExtent(cell[20:]),
 		dataLength: int64(le.Uint64(cell[32:])),
 		position:   le.Uint64(cell[40:]),
+		state:      ThreadState(cell[48]),
 	}
 }
 
@@ -124,6 +137,8 @@ type entry struct {
 	parent, root uint32 // both 0 for a top-level comment
 	up, down     uint32
 	replies      uint32
+	reports      uint32
+	decision     int64 // the offset of the last StatusSet record, or 0
 	status       Status
 	flags        byte
 }
@@ -141,7 +156,8 @@ func (e *entry) tally() (t tally) {
 // update brings a comment, as decoded from its data record, up to date.
 func (e *entry) update(c *Comment) {
 	c.Status, c.Version, c.Moderated = e.status, e.version, e.flags&flagModerated != 0
-	c.Up, c.Down, c.Replies = e.up, e.down, e.replies
+	c.Edited, c.Withdrawn = e.flags&flagEdited != 0, e.flags&flagWithdrawn != 0
+	c.Up, c.Down, c.Replies, c.Reports = e.up, e.down, e.replies, e.reports
 }
 
 func (e *entry) encode(cell []byte) {
@@ -151,14 +167,15 @@ func (e *entry) encode(cell []byte) {
 	for i, n := range [...]uint32{e.version, e.parent, e.root, e.up, e.down, e.replies} {
 		le.PutUint32(cell[24+4*i:], n)
 	}
-	cell[48], cell[49] = byte(e.status), e.flags
+	le.PutUint64(cell[48:], uint64(e.decision)<<16|uint64(e.flags)<<8|uint64(e.status))
+	le.PutUint32(cell[56:], e.reports)
 }
 
 func (e *entry) decode(cell []byte) {
 	e.floor, e.record, e.time = le.Uint32(cell[0:]), decodeExtent(cell[4:]), int64(le.Uint64(cell[16:]))
 	e.version, e.parent, e.root = le.Uint32(cell[24:]), le.Uint32(cell[28:]), le.Uint32(cell[32:])
 	e.up, e.down, e.replies = le.Uint32(cell[36:]), le.Uint32(cell[40:]), le.Uint32(cell[44:])
-	e.status, e.flags = Status(cell[48]), cell[49]
+	e.status, e.flags, e.decision, e.reports = Status(cell[48]), cell[49], int64(le.Uint64(cell[48:])>>16), le.Uint32(cell[56:])
 }
 
 func flagIf(set bool, flag byte) byte {

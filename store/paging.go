@@ -1,6 +1,7 @@
 package store
 
 import (
+	"cmp"
 	"fmt"
 	"slices"
 )
@@ -10,6 +11,9 @@ import (
 type Query struct {
 	Size   int
 	Oldest bool // oldest first, instead of newest first
+	// TopLevel lists only top-level comments, always exactly. One that is not approved is listed
+	// if it has approved replies, with nothing but its Floor and Replies.
+	TopLevel bool
 
 	Below  uint32 // the comments just under this floor
 	Above  uint32 // the comments just over this floor
@@ -22,8 +26,9 @@ type Query struct {
 type Page struct {
 	Slot     Slot
 	Position uint64 // the last command that changed the thread; 0 if there is no such thread
-	Total    int    // approved comments in the thread
-	Number   int    // of the page that the first comment is on
+	Total    int    // comments on the list
+	State    ThreadState
+	Number   int // of the page that the first comment is on
 	// Exact is false if the place was estimated. Such a page is full and in order, but it may
 	// overlap its neighbours or leave a gap.
 	Exact bool
@@ -47,9 +52,10 @@ func (s *Store) ReadPage(key string, q Query, page *Page) error {
 		return fmt.Errorf("a page cannot have %d comments", q.Size)
 	}
 	err := s.readKey(key, page, func(v *view) error {
-		page.Number = max(q.Page, 1)
+		v.topLevel = q.TopLevel
+		page.Number, page.Total = max(q.Page, 1), int(v.in(v.tally))
 		byNumber := q.Below == 0 && q.Above == 0 && q.Around.Floor == 0
-		if byNumber && !q.Exact && !s.NearEnd(page.Number, Pages(page.Total, q.Size)) {
+		if byNumber && !q.Exact && !q.TopLevel && !s.NearEnd(page.Number, Pages(page.Total, q.Size)) {
 			page.Exact, page.Older, page.Newer = false, true, true
 			return v.pickEstimate(q, s.exactPages)
 		}
@@ -61,6 +67,11 @@ func (s *Store) ReadPage(key string, q Query, page *Page) error {
 		page.Number = min(q.numberOf(first, page.Total), q.numberOf(last, page.Total))
 		return v.pickRanks(first, last)
 	})
+	for i := range page.Comments {
+		if c := &page.Comments[i]; c.Status != Approved {
+			*c = Quoted{Comment: Comment{Floor: c.Floor, Replies: c.Replies}}
+		}
+	}
 	if !q.Oldest {
 		slices.Reverse(page.Comments)
 	}
@@ -78,19 +89,25 @@ func (s *Store) ReadRanks(key string, page *Page, choose func(total int) (first,
 
 // ranksOf returns the first and last rank on an exact page. On an empty one, first > last.
 func (v *view) ranksOf(q Query) (first, last int, err error) {
-	total := int(v.visible)
+	total := int(v.in(v.tally))
 	switch {
 	case q.Below != 0:
-		last, err = v.visibleUpTo(q.Below - 1)
+		last, err = v.rankOf(q.Below - 1)
 		return max(last-q.Size+1, 1), last, err
 	case q.Above != 0:
-		passed, err := v.visibleUpTo(q.Above)
+		passed, err := v.rankOf(q.Above)
 		return passed + 1, min(passed+q.Size, total), err
 	case q.Around.Floor != 0:
 		if q.Around.Floor > v.floors || q.Around.Slot != v.slot {
 			return 0, 0, ErrNotFound
 		}
-		rank, err := v.visibleUpTo(q.Around.Floor)
+		var e entry
+		if v.topLevel {
+			if err := v.readEntry(q.Around.Floor, &e); err != nil {
+				return 0, 0, err
+			}
+		}
+		rank, err := v.rankOf(cmp.Or(e.root, q.Around.Floor))
 		first, last = q.ranksOn(q.numberOf(max(rank, 1), total), total)
 		return first, last, err
 	}
@@ -128,7 +145,7 @@ type middle struct {
 // It interpolates between the middle's first and last page, so pages never step backwards and
 // never reach into the exact zones.
 func (v *view) pickEstimate(q Query, exactPages int) error {
-	total := int(v.visible)
+	total := int(v.in(v.tally))
 	numbers := [2]int{exactPages + 1, Pages(total, q.Size) - exactPages}
 	m := middle{position: v.position, size: q.Size, oldest: q.Oldest}
 	if known := v.middle.Load(); known != nil && known.position == m.position && known.size == m.size && known.oldest == m.oldest {

@@ -29,28 +29,36 @@ func (v *view) tallyOf(n uint32) (sum tally, err error) {
 	return sum, nil
 }
 
-// visibleUpTo counts the approved comments on the given floor and below.
-func (v *view) visibleUpTo(floor uint32) (int, error) {
-	if floor >= v.floors {
-		return int(v.visible), nil
+// in returns how many of the comments that a tally counts are on the view's list.
+func (v *view) in(t tally) uint32 {
+	if v.topLevel {
+		return t.roots
 	}
-	sum, err := v.tallyOf(floor)
-	return int(sum.visible), err
+	return t.visible
 }
 
-// floorOf returns the floor with the given rank, from 1 to v.visible.
+// rankOf counts the listed comments on the given floor and below.
+func (v *view) rankOf(floor uint32) (int, error) {
+	if floor >= v.floors {
+		return int(v.in(v.tally)), nil
+	}
+	sum, err := v.tallyOf(floor)
+	return int(v.in(sum)), err
+}
+
+// floorOf returns the floor with the given rank, from 1 to the total.
 func (v *view) floorOf(rank int) (uint32, error) {
 	left, passed := uint32(rank), uint32(0)
-	if v.visible == v.floors {
+	if v.in(v.tally) == v.floors {
 		return left, nil
 	}
 	for level := levels; level >= 1; level-- {
 		size := groupSize(level)
 		err := v.readTallies(level, passed/size, min(fanOut-1, (v.floors-passed)/size), func(t tally) bool {
-			if left <= t.visible {
+			if left <= v.in(t) {
 				return false
 			}
-			left, passed = left-t.visible, passed+size
+			left, passed = left-v.in(t), passed+size
 			return true
 		})
 		if err != nil {
@@ -62,19 +70,19 @@ func (v *view) floorOf(rank int) (uint32, error) {
 		if err := v.readEntry(floor, &e); err != nil {
 			return 0, err
 		}
-		if left -= e.tally().visible; left == 0 {
+		if left -= v.in(e.tally()); left == 0 {
 			return floor, nil
 		}
 	}
 	return 0, v.index.damage(entryOffset(passed+1), "the tallies disagree with the entries")
 }
 
-// pickFrom picks the first count approved comments from a floor upwards. There must be that many.
+// pickFrom picks the first count listed comments from a floor upwards. There must be that many.
 func (v *view) pickFrom(floor uint32, count int) error {
 	var e entry
 	for unlisted := 0; count > 0; floor++ {
 		if unlisted == patience {
-			passed, err := v.visibleUpTo(floor - 1)
+			passed, err := v.rankOf(floor - 1)
 			if err != nil {
 				return err
 			}
@@ -85,7 +93,7 @@ func (v *view) pickFrom(floor uint32, count int) error {
 		if err := v.readEntry(floor, &e); err != nil {
 			return err
 		}
-		if e.status != Approved {
+		if v.in(e.tally()) == 0 {
 			unlisted++
 			continue
 		}
@@ -97,7 +105,7 @@ func (v *view) pickFrom(floor uint32, count int) error {
 	return nil
 }
 
-// pickRanks picks the approved comments ranked first to last.
+// pickRanks picks the listed comments ranked first to last.
 func (v *view) pickRanks(first, last int) error {
 	if first > last {
 		return nil

@@ -1,26 +1,134 @@
 package store
 
-// Count returns how many approved comments a thread has.
+import (
+	"cmp"
+	"time"
+)
+
+// Count returns how many public comments a thread has.
 func (s *Store) Count(key string) (int, error) {
 	var page Page
 	err := s.readKey(key, &page, func(*view) error { return nil })
 	return page.Total, err
 }
 
-// Get returns a comment of any status, and its thread; or ErrNotFound.
-func (s *Store) Get(id ID) (Quoted, Thread, error) {
-	t, err := s.acquire(id.Slot)
-	if err != nil {
-		return Quoted{}, Thread{}, err
+// Find returns a key's slot, if the thread exists.
+func (s *Store) Find(key string) (slot Slot, exists bool, err error) {
+	t, err := s.acquireKey(key)
+	if t == nil {
+		return 0, false, err
 	}
 	defer s.threads.release(t)
-	v := view{thread: t}
-	comments, err := v.read(nil, func(v *view) error { return v.pickFloor(id.Floor) })
+	return t.slot, true, nil
+}
+
+// Thread returns what is known of a thread. The Key is empty if there is none in the slot.
+func (s *Store) Thread(slot Slot) (info Thread, err error) {
+	err = s.withThread(slot, func(v *view) error {
+		if v.exists() {
+			info, err = v.info()
+		}
+		return err
+	})
+	return info, err
+}
+
+// Get returns a comment of any status, and its thread; or ErrNotFound.
+func (s *Store) Get(id ID) (c Quoted, info Thread, err error) {
+	err = s.withThread(id.Slot, func(v *view) error {
+		if err := v.locked(func() error { return v.pickFloor(id.Floor) }); err != nil {
+			return err
+		}
+		e, one := v.entries[0], [1]Quoted{}
+		if _, err := v.readPicked(one[:0]); err != nil {
+			return err
+		}
+		c = one[0]
+		info, err = v.info()
+		return cmp.Or(err, v.readDecision(&e, &c.Comment))
+	})
+	return c, info, err
+}
+
+// Unlisted returns the floors of an author's newest comments in a thread that are not approved.
+func (s *Store) Unlisted(slot Slot, author string, limit int) ([]uint32, error) {
+	return s.floorsUnder(personPrefix(unlistedSpace, slot, author), 0, true, limit)
+}
+
+// ReadReplies fills page with the first approved descendants of a top-level comment that lie above
+// a floor. The error is ErrNotFound unless the comment is public or has public replies.
+func (s *Store) ReadReplies(root ID, above uint32, size int, page *Page) error {
+	*page = Page{Slot: root.Slot, Exact: true, Number: 1, Comments: page.Comments[:0]}
+	floors, err := s.floorsUnder(replyPrefix(root), min(above, maxFloors)+1, false, size+1)
 	if err != nil {
-		return Quoted{}, Thread{}, err
+		return err
 	}
-	info, err := v.info()
-	return comments[0], info, err
+	return s.withThread(root.Slot, func(v *view) error {
+		err := v.locked(func() error {
+			var e entry
+			if root.Floor < 1 || root.Floor > v.floors || v.state == Hidden {
+				return ErrNotFound
+			} else if err := v.readEntry(root.Floor, &e); err != nil {
+				return err
+			} else if e.tally() == (tally{}) {
+				return ErrNotFound
+			}
+			page.Position, page.State, page.Total, page.Newer = v.position, v.state, int(e.replies), len(floors) > size
+			// The table follows the index by a moment, so the index has the last word.
+			for _, floor := range floors[:min(size, len(floors))] {
+				err := v.readEntry(floor, &e)
+				if err == nil && e.status == Approved {
+					err = v.pick(&e)
+				}
+				if err != nil {
+					return err
+				}
+			}
+			return nil
+		})
+		if err == nil {
+			page.Comments, err = v.readPicked(page.Comments)
+		}
+		return err
+	})
+}
+
+// CountBetween returns how many public comments a thread has from one floor to another.
+func (s *Store) CountBetween(slot Slot, first, last uint32) (count int, err error) {
+	err = s.withThread(slot, func(v *view) error {
+		return v.locked(func() error {
+			below, err := v.rankOf(first - 1)
+			upTo, upToErr := v.rankOf(last)
+			count = min(upTo-below, v.listed())
+			return cmp.Or(err, upToErr)
+		})
+	})
+	return count, err
+}
+
+// Summary is what the index alone says of a comment.
+type Summary struct {
+	Floor    uint32
+	Time     time.Time
+	Status   Status
+	Up, Down uint32
+}
+
+// Summaries returns up to limit of a thread's comments of any status, from a floor on.
+func (s *Store) Summaries(slot Slot, first uint32, limit int) (summaries []Summary, err error) {
+	err = s.withThread(slot, func(v *view) error {
+		return v.locked(func() error {
+			var e entry
+			for floor := first; floor <= v.floors && len(summaries) < limit; floor++ {
+				if err := v.readEntry(floor, &e); err != nil {
+					return err
+				}
+				summaries = append(summaries, Summary{floor, time.UnixMicro(e.time).UTC(), e.status, e.up, e.down})
+			}
+			return nil
+		})
+	})
+	return summaries, err
 }
 
 // readKey resets page, lets choose pick comments of the thread, and reads them into page.
@@ -32,29 +140,48 @@ func (s *Store) readKey(key string, page *Page, choose func(*view) error) error 
 	} else if t == nil {
 		return choose(&view{thread: new(thread)})
 	}
-	defer s.threads.release(t)
-	v := view{thread: t}
-	page.Comments, err = v.read(page.Comments, func(v *view) error {
-		page.Slot, page.Position, page.Total = v.slot, v.position, int(v.visible)
-		return choose(v)
+	return s.withAcquired(t, func(v *view) error {
+		err := v.locked(func() error {
+			page.Slot, page.Position, page.Total, page.State = v.slot, v.position, v.listed(), v.state
+			if v.state == Hidden {
+				return choose(&view{thread: new(thread)})
+			}
+			return choose(v)
+		})
+		if err == nil {
+			page.Comments, err = v.readPicked(page.Comments)
+		}
+		return err
 	})
-	return err
 }
 
-// read runs choose on the thread's current state, under its lock. The texts are read after
-// that, so a reader who waits for them to come from the disk does not hold up the writer.
-func (v *view) read(dst []Quoted, choose func(*view) error) ([]Quoted, error) {
-	v.scratch = scratchPool.Get().(*scratch)
+func (s *Store) withThread(slot Slot, read func(*view) error) error {
+	t, err := s.acquire(slot)
+	if err != nil {
+		return err
+	}
+	return s.withAcquired(t, read)
+}
+
+// withAcquired gives read a view of the thread, and releases it.
+func (s *Store) withAcquired(t *thread, read func(*view) error) error {
+	defer s.threads.release(t)
+	v := view{thread: t, scratch: scratchPool.Get().(*scratch)}
 	defer scratchPool.Put(v.scratch)
 	v.chunkFirst, v.entries = 0, v.entries[:0]
-	err := func() error {
-		v.mu.RLock()
-		defer v.mu.RUnlock()
-		v.header, v.cells = v.thread.header, v.overlay
-		return choose(v)
-	}()
-	if err != nil {
-		return dst, err
+	t.mu.RLock()
+	v.header = t.header
+	t.mu.RUnlock()
+	return read(&v)
+}
+
+// locked moves the view to the thread's current state, and holds it there while read looks at index
+// cells. Texts are read afterwards, so that waiting for them does not hold up the writer.
+func (v *view) locked(read func() error) error {
+	v.mu.RLock()
+	defer v.mu.RUnlock()
+	if v.cells = v.overlay; v.position != v.thread.header.position {
+		v.header, v.chunkFirst = v.thread.header, 0
 	}
-	return v.readPicked(dst)
+	return read()
 }

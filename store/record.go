@@ -31,7 +31,18 @@ const (
 	ThreadSet Kind = iota + 1
 	CommentAdded
 	StatusSet
+	CommentEdited
+	Voted
+	Reported
+	// These two belong to no thread, and have no data record.
+	ValueSet
+	Audited
+
+	// LastKind is the highest Kind.
+	LastKind = Audited
 )
+
+func (k Kind) ofThread() bool { return k != ValueSet && k != Audited }
 
 // record is a data record whose checksum has been verified.
 type record struct {
@@ -59,22 +70,21 @@ func parseRecord(b []byte, seed uint32) (record, bool) {
 
 func (c *Comment) appendBody(dst []byte) []byte {
 	dst = le.AppendUint64(dst, uint64(c.Time.UnixMicro()))
-	dst = append(dst, byte(c.Status), byte(c.Author.Kind))
-	for _, n := range [...]uint32{c.Parent, c.Up, c.Down} {
+	dst = append(dst, byte(c.Status), byte(c.Author.Kind), flagIf(c.Edited, flagEdited))
+	for _, n := range [...]uint32{c.Version, c.Parent, c.Up, c.Down} {
 		dst = binary.AppendUvarint(dst, uint64(n))
 	}
-	dst = appendStrings(dst, c.Author.ID, c.Author.Name, c.Text, c.Origin.Source, c.Origin.ID, c.Origin.Author)
+	dst = appendStrings(dst, c.Author.ID, c.Author.Name, c.Author.Picture, c.Author.Region, c.Text, c.Origin.Source, c.Origin.ID, c.Origin.Author)
 	return appendAttrs(dst, c.Attrs)
 }
 
-// decode sets the comment to what it was when it was added.
+// decode sets the comment to what it was when it was added or edited.
 func (c *Comment) decode(rec record) error {
 	r := wire.NewReader(rec.body)
-	c.Floor, c.Version, c.Moderated, c.Replies = rec.floor, 1, false, 0
-	c.Time = readTime(&r)
-	c.Status, c.Author.Kind = Status(r.Byte()), AuthorKind(r.Byte())
-	c.Parent, c.Up, c.Down = r.Uint32(), r.Uint32(), r.Uint32()
-	c.Author.ID, c.Author.Name, c.Text = r.Text(), r.Text(), r.Text()
+	c.Floor, c.Time = rec.floor, readTime(&r)
+	c.Status, c.Author.Kind, c.Edited = Status(r.Byte()), AuthorKind(r.Byte()), r.Byte()&flagEdited != 0
+	c.Version, c.Parent, c.Up, c.Down = r.Uint32(), r.Uint32(), r.Uint32(), r.Uint32()
+	c.Author.ID, c.Author.Name, c.Author.Picture, c.Author.Region, c.Text = r.Text(), r.Text(), r.Text(), r.Text(), r.Text()
 	c.Origin = Origin{Source: r.Text(), ID: r.Text(), Author: r.Text()}
 	c.Attrs = readAttrs(&r)
 	return r.Err()
@@ -86,34 +96,75 @@ type statusRecord struct {
 	version uint32
 }
 
+func (s *StatusChange) flags() byte {
+	return flagIf(s.Moderated, flagModerated) | flagIf(s.Withdrawn, flagWithdrawn)
+}
+
 func (s *statusRecord) appendBody(dst []byte) []byte {
 	dst = le.AppendUint64(dst, uint64(s.Time.UnixMicro()))
-	dst = append(dst, byte(s.Status), flagIf(s.Moderated, flagModerated))
+	dst = append(dst, byte(s.Status), s.flags())
 	return appendStrings(binary.AppendUvarint(dst, uint64(s.version)), s.Actor, s.Reason)
 }
 
 func (s *statusRecord) decode(rec record) error {
 	r := wire.NewReader(rec.body)
 	s.Time = readTime(&r)
-	s.Status, s.Moderated, s.version = Status(r.Byte()), r.Byte()&flagModerated != 0, r.Uint32()
+	s.Status = Status(r.Byte())
+	flags := r.Byte()
+	s.Moderated, s.Withdrawn, s.version = flags&flagModerated != 0, flags&flagWithdrawn != 0, r.Uint32()
 	s.Actor, s.Reason = r.Text(), r.Text()
 	return r.Err()
 }
 
+// voteRecord is a vote, and the counts that it gave its comment.
+type voteRecord struct {
+	Vote
+	up, down uint32
+}
+
+func (v *voteRecord) appendBody(dst []byte) []byte {
+	dst = binary.AppendUvarint(binary.AppendUvarint(v.appendValue(dst), uint64(v.up)), uint64(v.down))
+	return appendStrings(dst, v.Voter)
+}
+
+func (v *voteRecord) decode(rec record) error {
+	r := wire.NewReader(rec.body)
+	v.readValue(&r)
+	v.up, v.down, v.Voter = r.Uint32(), r.Uint32(), r.Text()
+	return r.Err()
+}
+
+func (p *Report) appendBody(dst []byte) []byte {
+	return appendStrings(le.AppendUint64(dst, uint64(p.Time.UnixMicro())), p.Reporter, p.Reason)
+}
+
+func (p *Report) decode(body string) error {
+	r := wire.NewReader(body)
+	p.Time, p.Reporter, p.Reason = readTime(&r), r.Text(), r.Text()
+	return r.Err()
+}
+
 func (t *Thread) appendBody(dst []byte) []byte {
-	dst = appendStrings(dst, t.Key, t.Title, t.URL, t.Channel)
-	dst = appendStrings(binary.AppendUvarint(dst, uint64(len(t.Topics))), t.Topics...)
-	return appendAttrs(dst, t.Attrs)
+	dst = appendStrings(append(dst, byte(t.State)), t.Key, t.Title, t.URL, t.Channel, t.Moderation)
+	return appendAttrs(appendList(appendList(dst, t.Topics), t.Aliases), t.Attrs)
 }
 
 func (t *Thread) decode(rec record) error {
 	r := wire.NewReader(rec.body)
-	*t = Thread{Key: r.Text(), Title: r.Text(), URL: r.Text(), Channel: r.Text()}
-	for range r.Count() {
-		t.Topics = append(t.Topics, r.Text())
-	}
-	t.Attrs = readAttrs(&r)
+	*t = Thread{State: ThreadState(r.Byte()), Key: r.Text(), Title: r.Text(), URL: r.Text(), Channel: r.Text(), Moderation: r.Text()}
+	t.Topics, t.Aliases, t.Attrs = readList(&r), readList(&r), readAttrs(&r)
 	return r.Err()
+}
+
+func appendList(dst []byte, texts []string) []byte {
+	return appendStrings(binary.AppendUvarint(dst, uint64(len(texts))), texts...)
+}
+
+func readList(r *wire.Reader[string]) (texts []string) {
+	for range r.Count() {
+		texts = append(texts, r.Text())
+	}
+	return texts
 }
 
 func appendStrings(dst []byte, texts ...string) []byte {

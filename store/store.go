@@ -14,6 +14,7 @@ import (
 	"fmt"
 	"path/filepath"
 	"sync"
+	"sync/atomic"
 
 	"commentd/internal/disk"
 	"commentd/internal/table"
@@ -52,6 +53,7 @@ type Store struct {
 	exactPages int
 	threads    threadSet
 	state      *table.Table
+	revision   atomic.Uint64
 
 	mu       sync.Mutex
 	unsynced map[Slot]struct{}

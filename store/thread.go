@@ -177,9 +177,11 @@ func (t *thread) loadExisting(h header) error {
 	return err
 }
 
+func homeSlot(key string) Slot { return Slot(xxhash.Sum64String(key)) }
+
 // probe finds a key's slot: the first from its hash on whose owner is the key or nobody.
 func probe(key string, ownerOf func(Slot) (string, error)) (slot Slot, exists bool, err error) {
-	slot = Slot(xxhash.Sum64String(key))
+	slot = homeSlot(key)
 	for range maxProbes {
 		if owner, err := ownerOf(slot); err != nil || owner == key || owner == "" {
 			return slot, owner != "", err

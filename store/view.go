@@ -18,6 +18,8 @@ type view struct {
 	header
 	cells map[int64][]byte // newer than the index file
 	tail  []byte           // the end of the data, not yet in the data file
+	// topLevel makes the list that of the top-level comments which are approved or have approved replies.
+	topLevel bool
 
 	*scratch
 }
@@ -140,11 +142,45 @@ func (v *view) decodeComment(e *entry, copied []byte, c *Comment) error {
 	if err != nil {
 		return err
 	}
-	if rec.kind != CommentAdded || rec.floor != e.floor || c.decode(rec) != nil {
+	if (rec.kind != CommentAdded && rec.kind != CommentEdited) || rec.floor != e.floor || c.decode(rec) != nil {
 		return v.data.damage(e.record.offset, "the record is not the comment of floor %d", e.floor)
 	}
 	e.update(c)
 	return nil
+}
+
+func (v *view) readComment(e *entry, c *Comment) error {
+	copied, err := v.copyRecords([]extent{e.record})
+	if err != nil {
+		return err
+	}
+	return v.decodeComment(e, copied, c)
+}
+
+// recordAt reads a record whose length is not known.
+func (v *view) recordAt(offset int64) (record, extent, error) {
+	x := extent{offset, 4}
+	length, err := v.copyRecords([]extent{x})
+	if err != nil {
+		return record{}, x, err
+	}
+	x.length = le.Uint32(length)
+	rec, err := v.readRecord(x)
+	return rec, x, err
+}
+
+// readDecision sets c.Decision.
+func (v *view) readDecision(e *entry, c *Comment) error {
+	if e.decision == 0 {
+		return nil
+	}
+	rec, _, err := v.recordAt(e.decision)
+	change := new(statusRecord)
+	if err == nil && (rec.kind != StatusSet || rec.floor != e.floor || change.decode(rec) != nil) {
+		return v.data.damage(e.decision, "the record is not a change of status of floor %d", e.floor)
+	}
+	c.Decision = &change.StatusChange
+	return err
 }
 
 func (v *view) info() (info Thread, err error) {

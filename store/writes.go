@@ -94,11 +94,14 @@ func (s *Store) Replay() *Replay {
 // Add takes the events of the next command.
 func (r *Replay) Add(events []byte) error {
 	return eachEvent(slices.Clone(events), func(e *event) error {
-		if r.threads[e.slot] == nil {
-			r.threads[e.slot] = new(writes)
-		}
 		for _, s := range e.state {
 			r.state[string(s.key)] = s.value
+		}
+		if !e.kind.ofThread() {
+			return nil
+		}
+		if r.threads[e.slot] == nil {
+			r.threads[e.slot] = new(writes)
 		}
 		return r.threads[e.slot].add(e)
 	})

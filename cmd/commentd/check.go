@@ -12,7 +12,7 @@ import (
 type checkCommand struct{ dataFlag }
 
 func (c *checkCommand) Run(ctx context.Context) (err error) {
-	n, err := node.Open(c.Data, node.Options{MustExist: true})
+	n, err := node.Open(c.Data, node.Options{MustExist: true, Visitor: true})
 	if err != nil {
 		return err
 	}

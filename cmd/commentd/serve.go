@@ -79,14 +79,12 @@ func (c *serveCommand) newServer(n *node.Node) (*api.Server, error) {
 	if err != nil {
 		return nil, err
 	}
-	var opts api.Options
 	if c.Demo {
 		if err := demo.Seed(n); err != nil {
 			return nil, err
 		}
-		opts.Site = static.Demo()
 	}
-	return api.New(n, identity.New(adminToken, siteSecret), opts)
+	return api.New(n, identity.New(adminToken, siteSecret), api.Options{Files: static.Files(c.Demo)}), nil
 }
 
 // secret is never a flag, which other users of the machine could read.

@@ -7,7 +7,6 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"io/fs"
 	"log/slog"
 	"net"
 	"time"
@@ -28,8 +27,8 @@ const (
 
 // Options configure a Server. Zero values mean the defaults.
 type Options struct {
-	// Site, if not nil, is served from the root, beside the API.
-	Site fs.FS
+	// Files are served beside the API, each at its path.
+	Files map[string][]byte
 	// Timeout is how long a client may take to send a request, to take its reply, or to stay idle: 60 s.
 	Timeout time.Duration
 }
@@ -45,19 +44,11 @@ type Server struct {
 }
 
 // New returns a Server. A node can have only one.
-func New(n *node.Node, authority *identity.Authority, opts Options) (*Server, error) {
+func New(n *node.Node, authority *identity.Authority, opts Options) *Server {
 	s := &Server{node: n, authority: authority, timeout: cmp.Or(opts.Timeout, time.Minute), metrics: newMetrics(n.Metrics)}
 	s.keys.Tracking = n.Manifest.Tracking
-	routes := s.routes()
-	if opts.Site != nil {
-		files, err := fileRoutes("/", opts.Site)
-		if err != nil {
-			return nil, err
-		}
-		routes = append(routes, files...)
-	}
-	s.router = newRouter(routes, s.metrics)
-	return s, nil
+	s.router = newRouter(append(s.routes(), fileRoutes(opts.Files)...), s.metrics)
+	return s
 }
 
 // Side says whom a listener is for.

@@ -47,7 +47,7 @@ func newSite(t *testing.T, configure ...func(*site)) *site {
 func (s *site) start() {
 	s.nodeOptions.FS = s.disk
 	n := Must(node.Open("/data", s.nodeOptions))
-	server := Must(api.New(n, identity.New(adminToken, "the site's secret"), s.apiOptions))
+	server := api.New(n, identity.New(adminToken, "the site's secret"), s.apiOptions)
 	ctx, cancel := context.WithCancel(context.Background())
 	served := make(chan error)
 	listen := func(side api.Side) client.Client {

@@ -97,7 +97,9 @@ func (rec *record) comment() (c store.Comment, err error) {
 	c.Author = store.Author{Name: plaintext.Prefix(name, plaintext.MaxNameCharacters), Kind: store.Imported}
 	c.Attrs = make(map[string]string, len(rec.Attrs))
 	for key, value := range rec.Attrs {
-		c.Attrs[key] = string(value)
+		if c.Attrs[key] = string(value); len(key) > maxIDBytes {
+			return c, fmt.Errorf("the name of an attribute is longer than %d bytes", maxIDBytes)
+		}
 	}
 	if name != c.Author.Name {
 		c.Attrs[fullNameAttr] = name

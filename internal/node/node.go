@@ -25,7 +25,9 @@ import (
 type Options struct {
 	// MustExist refuses a directory that holds no store, instead of creating one.
 	MustExist bool
-	FS        disk.FS
+	// Visitor is set by commands other than the daemon.
+	Visitor bool
+	FS      disk.FS
 
 	Queue  mq.Options
 	Store  store.Options
@@ -53,7 +55,7 @@ func QueueDir(dir string) string { return filepath.Join(dir, "queue") }
 // Open returns an error that wraps disk.ErrLocked if another process has the directory open.
 func Open(dir string, opts Options) (*Node, error) {
 	n := &Node{Dir: filepath.Clean(dir), fs: disk.OrOS(opts.FS), Metrics: prometheus.NewRegistry()}
-	err := n.claim(opts.MustExist)
+	err := n.claim(opts)
 	if err == nil {
 		err = n.openParts(opts)
 	}
@@ -62,35 +64,6 @@ func Open(dir string, opts Options) (*Node, error) {
 	}
 	n.registerMetrics()
 	return n, nil
-}
-
-// claim locks the directory, and reads or creates its manifest.
-func (n *Node) claim(mustExist bool) error {
-	if mustExist {
-		if _, err := ReadManifest(n.fs, n.Dir); err != nil {
-			return err
-		}
-	}
-	if err := disk.MkdirDurable(n.fs, n.Dir); err != nil {
-		return fmt.Errorf("create the data directory: %w", err)
-	}
-	lock, err := n.fs.Lock(filepath.Join(n.Dir, "lock"))
-	if errors.Is(err, disk.ErrLocked) {
-		return fmt.Errorf("the data directory %s is %w: stop that commentd first", n.Dir, disk.ErrLocked)
-	} else if err != nil {
-		return err
-	}
-	n.parts = append(n.parts, lock)
-	// What a killed process renamed or created here is about to be relied on.
-	if err := disk.Sync(n.fs, n.Dir); err != nil {
-		return err
-	}
-	if n.Manifest, err = ReadManifest(n.fs, n.Dir); errors.Is(err, ErrNoStore) {
-		if err = disk.Sync(n.fs, filepath.Join(n.Dir, "..")); err == nil {
-			n.Manifest, err = createManifest(n.fs, n.Dir)
-		}
-	}
-	return err
 }
 
 func (n *Node) openParts(opts Options) (err error) {

@@ -63,7 +63,39 @@ func (t *Table) Get(key []byte) ([]byte, error) {
 	return slices.Clone(value), closer.Close()
 }
 
-// Put sets all the keys at once.
+// Scan visits the keys from first up to, and not including, end, until visit returns false.
+// The bytes are valid during the visit.
+func (t *Table) Scan(first, end []byte, backwards bool, visit func(key, value []byte) bool) error {
+	iter, err := t.db.NewIter(&pebble.IterOptions{LowerBound: first, UpperBound: end})
+	if err == nil {
+		start, step := iter.First, iter.Next
+		if backwards {
+			start, step = iter.Last, iter.Prev
+		}
+		for more := start(); more; more = step() {
+			if value, err := iter.ValueAndErr(); err != nil || !visit(iter.Key(), value) {
+				break // Close returns the error
+			}
+		}
+		err = iter.Close()
+	}
+	if err != nil {
+		return fmt.Errorf("read the table in %s: %w", t.dir, err)
+	}
+	return nil
+}
+
+// Past returns the end of the keys that start with prefix, whose first byte must be under 0xff.
+func Past(prefix []byte) []byte {
+	end := slices.Clone(prefix)
+	for end[len(end)-1] == 0xff {
+		end = end[:len(end)-1]
+	}
+	end[len(end)-1]++
+	return end
+}
+
+// Put sets all the keys at once. An empty value removes its key.
 func (t *Table) Put(values map[string][]byte) error {
 	if len(values) == 0 {
 		return nil
@@ -71,7 +103,11 @@ func (t *Table) Put(values map[string][]byte) error {
 	batch := t.db.NewBatch()
 	var err error
 	for key, value := range values {
-		err = errors.Join(err, batch.Set([]byte(key), value, nil))
+		if len(value) == 0 {
+			err = errors.Join(err, batch.Delete([]byte(key), nil))
+		} else {
+			err = errors.Join(err, batch.Set([]byte(key), value, nil))
+		}
 	}
 	if err == nil {
 		err = batch.Commit(pebble.NoSync)

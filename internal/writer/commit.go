@@ -107,6 +107,7 @@ func (w *Writer) apply() error {
 		return err
 	}
 	w.unapplied = nil
+	w.applied.Store(w.queue.Last())
 	if w.opts.Applied != nil {
 		w.opts.Applied(changes)
 	}

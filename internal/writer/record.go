@@ -4,6 +4,7 @@ import (
 	"encoding/binary"
 
 	"commentd/internal/wire"
+	"commentd/store"
 )
 
 var le = binary.LittleEndian
@@ -32,4 +33,14 @@ func decodeRecord(encoded []byte) (record, error) {
 	}
 	rec.events = r.Rest()
 	return rec, r.Err()
+}
+
+// Follow visits the events of a queue record, and returns its time in Unix microseconds. No other
+// command of the store has that time. The events share data, which must never change afterwards.
+func Follow(data []byte, visit func(*store.Event) error) (int64, error) {
+	rec, err := decodeRecord(data)
+	if err != nil {
+		return 0, err
+	}
+	return rec.time, store.DecodeEvents(rec.events, visit)
 }

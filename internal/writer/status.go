@@ -2,6 +2,7 @@ package writer
 
 import (
 	"errors"
+	"strings"
 	"time"
 
 	"commentd/store"
@@ -19,7 +20,7 @@ type SetStatus struct {
 // StatusResult says what became of each id. Those that already had the status are in no part of it.
 type StatusResult struct {
 	Changed   int
-	Conflicts []store.ID // changed since the moderator read them
+	Conflicts []store.ID // changed since the moderator read them, or deleted by their author
 	Missing   []store.ID
 }
 
@@ -35,6 +36,7 @@ func (w *Writer) SetStatus(s *SetStatus) (StatusResult, error) {
 
 func (s *SetStatus) decide(t *turn, result *StatusResult) error {
 	change := store.StatusChange{Status: s.Status, Time: t.now, Moderated: true, Actor: s.Actor, Reason: s.Reason}
+	var changed, previous []string
 	seen := map[store.ID]bool{}
 	for _, id := range s.IDs {
 		if seen[id] {
@@ -48,14 +50,20 @@ func (s *SetStatus) decide(t *turn, result *StatusResult) error {
 			result.Missing = append(result.Missing, id)
 		case err != nil:
 			return err
-		case versioned && version != current.Version:
+		case (versioned && version != current.Version) || (current.Withdrawn && s.Status != current.Status):
 			result.Conflicts = append(result.Conflicts, id)
 		case current.Status != s.Status:
 			if err := t.SetStatus(id, change); err != nil {
 				return err
 			}
-			result.Changed++
+			changed, previous = append(changed, id.String()), append(previous, current.Status.String())
 		}
 	}
-	return nil
+	if result.Changed = len(changed); result.Changed == 0 {
+		return nil
+	}
+	return t.Audit(store.AuditEntry{
+		Time: t.now, Actor: s.Actor, Action: "status." + s.Status.String(), Reason: s.Reason,
+		Target: strings.Join(changed, " "), Detail: strings.Join(previous, " "),
+	})
 }

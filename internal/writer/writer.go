@@ -64,6 +64,7 @@ type Writer struct {
 	stop          chan struct{}
 	stopped       chan error
 	trouble       atomic.Pointer[error]
+	applied       atomic.Uint64
 
 	// The rest belongs to the writer's goroutine.
 	clock       int64 // Unix microseconds of the last command that changed anything
@@ -101,11 +102,15 @@ func Open(dir string, queue *mq.Queue, s *store.Store, opts Options) (*Writer, e
 	if err := w.recover(); err != nil {
 		return nil, fmt.Errorf("recover: %w", err)
 	}
+	w.applied.Store(queue.Last())
 	w.registerMetrics()
 	w.checkSpace()
 	go w.run()
 	return w, nil
 }
+
+// Position returns the last command that reads from the store are sure to show.
+func (w *Writer) Position() uint64 { return w.applied.Load() }
 
 // Ready returns nil if posts can be taken, and otherwise the reason.
 func (w *Writer) Ready() error {

@@ -1,0 +1,83 @@
+package store
+
+import (
+	"fmt"
+	"time"
+
+	"commentd/internal/wire"
+)
+
+// Event is one change, for those who follow the store. Its values are absolute, so that acting on
+// it twice does no harm. Kind says which fields are set.
+type Event struct {
+	Kind Kind
+	Slot Slot
+
+	Thread Thread // ThreadSet
+	// Comment is whole after CommentAdded, and all but its Decision after CommentEdited. After StatusSet,
+	// Voted and Reported it has Floor, Parent, Time and the fields from Status on, but a Decision only after the first.
+	Comment Comment
+	Vote    Vote       // Voted
+	Report  Report     // Reported
+	Value   Value      // ValueSet
+	Audit   AuditEntry // Audited
+}
+
+// DecodeEvents visits the events that Batch.Command returned. The Event is reused, and its strings
+// share encoded, which must never change afterwards.
+func DecodeEvents(encoded []byte, visit func(*Event) error) error {
+	var decoded Event
+	return eachEvent(encoded, func(e *event) error {
+		decoded = Event{Kind: e.kind, Slot: e.slot}
+		if err := decoded.decode(e); err != nil {
+			return fmt.Errorf("an event of kind %d: %w", e.kind, err)
+		}
+		return visit(&decoded)
+	})
+}
+
+func (d *Event) decode(e *event) error {
+	switch {
+	case e.kind == Audited:
+		return d.Audit.decode(e.state[0].key, e.state[0].value)
+	case e.kind == ValueSet && len(e.state[0].key) > 0:
+		d.Value = Value{string(e.state[0].key[1:]), string(e.state[0].value)}
+		return nil
+	}
+	data, offset := e.data, e.offset
+	if offset == 0 {
+		data, offset = data[min(len(data), wire.SignatureSize):], wire.SignatureSize
+	}
+	rec, ok := parseRecord(data, e.slot.seed(offset))
+	if ok && e.kind == ThreadSet {
+		return d.Thread.decode(rec)
+	} else if !ok || len(e.cells[0].bytes) != entrySize {
+		return wire.ErrMalformed
+	}
+	var changed entry
+	changed.decode(e.cells[0].bytes)
+	err := d.decodeRecord(rec)
+	d.Comment.Floor, d.Comment.Parent, d.Comment.Time = changed.floor, changed.parent, time.UnixMicro(changed.time).UTC()
+	changed.update(&d.Comment)
+	return err
+}
+
+func (d *Event) decodeRecord(rec record) (err error) {
+	switch id := (ID{d.Slot, rec.floor}); d.Kind {
+	case CommentAdded, CommentEdited:
+		err = d.Comment.decode(rec)
+	case StatusSet:
+		var change statusRecord
+		err, d.Comment.Decision = change.decode(rec), &change.StatusChange
+	case Voted:
+		var vote voteRecord
+		err = vote.decode(rec)
+		d.Vote = vote.Vote
+		d.Vote.ID = id
+	case Reported:
+		err, d.Report.ID = d.Report.decode(rec.body), id
+	default:
+		err = fmt.Errorf("%w: use a newer commentd", wire.ErrMalformed)
+	}
+	return err
+}
