@@ -26,6 +26,7 @@ type Counts struct{ Floor, Up, Down, Replies uint32 }
 type Run struct {
 	Version uint64 // rises with every change of the thread
 	Total   int
+	Label   string // whatever else a page says of its thread
 	Items   []Item
 }
 

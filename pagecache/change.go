@@ -4,6 +4,7 @@ package pagecache
 type Change struct {
 	Version uint64
 	Total   int
+	Label   string
 	// From, if not 0, is the lowest floor that joined or left the list or was edited. A reply
 	// has a higher floor than its parent, so dropping from there also drops every quotation.
 	From uint32
@@ -41,7 +42,7 @@ func (c *Cache) Apply(key string, change Change, render func() []Item) {
 	for _, r := range t.rebuilds {
 		r.note(u)
 	}
-	if u.Version > t.version && (u.From != 0 || u.Total != t.total || len(u.Recounted) > 0) {
+	if u.Version > t.version && (u.From != 0 || u.Total != t.total || u.Label != t.label || len(u.Recounted) > 0) {
 		t.ready = nil
 	}
 	t.apply(u)

@@ -69,7 +69,7 @@ func (c *Cache) runRebuild(t *thread, r *rebuild, page Page, dst []Item) (Run, e
 	if r.err = err; err != nil {
 		return Run{}, err
 	}
-	loaded.version, loaded.total = run.Version, run.Total
+	loaded.version, loaded.total, loaded.label = run.Version, run.Total, run.Label
 	loaded.insert(number, run.Items)
 	run, _ = loaded.read(page, dst)
 	return run, nil

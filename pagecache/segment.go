@@ -20,6 +20,7 @@ type state struct {
 	pageSize int
 	version  uint64
 	total    int
+	label    string
 	segments []*segment // by number, and so by floor
 	bytes    int64
 }
@@ -44,7 +45,7 @@ func (s *state) find(number int) (int, bool) {
 }
 
 func (s *state) read(page Page, dst []Item) (Run, bool) {
-	run := Run{Version: s.version, Total: s.total, Items: dst}
+	run := Run{Version: s.version, Total: s.total, Label: s.label, Items: dst}
 	first, last := page.ranks(s.total, s.pageSize)
 	if first > last {
 		return run, true
@@ -155,5 +156,5 @@ func (s *state) apply(u *update) {
 	for _, counts := range u.Recounted {
 		s.recount(counts)
 	}
-	s.version, s.total = u.Version, u.Total
+	s.version, s.total, s.label = u.Version, u.Total, u.Label
 }

@@ -118,7 +118,8 @@ type StatusChange struct {
 	Reason    string
 }
 
-// Thread is a thread's key and what is known of its article.
+// Thread is a thread's key and what is known of its article. In one that the store returns, the
+// slices and the map are shared, and must not be changed.
 type Thread struct {
 	Key     string
 	Title   string

@@ -23,6 +23,7 @@ type thread struct {
 	index, data mappedFile
 	loaded      atomic.Bool
 	middle      atomic.Pointer[middle]
+	described   atomic.Pointer[described]
 
 	// mu guards what follows, and is held by a reader while it reads index cells. The writer
 	// takes it only to swap these fields, never across I/O.

@@ -183,10 +183,24 @@ func (v *view) readDecision(e *entry, c *Comment) error {
 	return err
 }
 
+// described remembers a ThreadSet record that is in the data file.
+type described struct {
+	at extent
+	Thread
+}
+
+// info shares the slices and the map of its result, which must not be changed.
 func (v *view) info() (info Thread, err error) {
-	rec, err := v.readRecord(v.header.info)
+	at := v.header.info
+	if known := v.described.Load(); known != nil && known.at == at {
+		return known.Thread, nil
+	}
+	rec, err := v.readRecord(at)
 	if err == nil && (rec.kind != ThreadSet || info.decode(rec) != nil || info.Key == "") {
-		err = v.data.damage(v.header.info.offset, "the record does not describe the thread")
+		err = v.data.damage(at.offset, "the record does not describe the thread")
+	}
+	if err == nil && at.end() <= v.dataLength-int64(len(v.tail)) {
+		v.described.Store(&described{at, info})
 	}
 	return info, err
 }

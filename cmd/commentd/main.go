@@ -10,9 +10,10 @@ import (
 type commands struct {
 	Config config.File `help:"A TOML file whose keys are the names of flags." placeholder:"FILE" default:""`
 
-	Serve  serveCommand  `cmd:"" help:"Serve the API."`
-	Import importCommand `cmd:"" help:"Add comments from JSON Lines files. The daemon may be running."`
-	Check  checkCommand  `cmd:"" help:"Verify checksums, counts and references. The daemon must be stopped."`
+	Serve   serveCommand   `cmd:"" help:"Serve the API."`
+	Import  importCommand  `cmd:"" help:"Add comments from JSON Lines files. The daemon may be running."`
+	Check   checkCommand   `cmd:"" help:"Verify checksums, counts and references. The daemon must be stopped."`
+	Reindex reindexCommand `cmd:"" help:"Rebuild topic boards and rankings. The daemon must be stopped."`
 }
 
 // dataFlag is the flag that every command has.

@@ -79,12 +79,18 @@ func (c *serveCommand) newServer(n *node.Node) (*api.Server, error) {
 	if err != nil {
 		return nil, err
 	}
+	authority := identity.New(adminToken, siteSecret)
+	if secret := os.Getenv("COMMENTD_JWT_SECRET"); secret != "" {
+		if err := authority.TrustCMS(secret, n.Manifest.AuthorSalt); err != nil {
+			return nil, fmt.Errorf("COMMENTD_JWT_SECRET: %w", err)
+		}
+	}
 	if c.Demo {
 		if err := demo.Seed(n); err != nil {
 			return nil, err
 		}
 	}
-	return api.New(n, identity.New(adminToken, siteSecret), api.Options{Files: static.Files(c.Demo)}), nil
+	return api.New(n, authority, api.Options{Files: static.Files(c.Demo)}), nil
 }
 
 // secret is never a flag, which other users of the machine could read.

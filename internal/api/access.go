@@ -2,17 +2,23 @@ package api
 
 import (
 	"bytes"
+	"errors"
 
 	"github.com/valyala/fasthttp"
 
 	"commentd/internal/identity"
+	"commentd/internal/writer"
+	"commentd/store"
 )
 
 var (
 	errNoToken   = refusal(fasthttp.StatusUnauthorized, "token_required", "this route needs a token: send Authorization: Bearer …")
-	errBadToken  = refusal(fasthttp.StatusUnauthorized, "bad_token", "the token is not valid")
 	errForbidden = refusal(fasthttp.StatusForbidden, "forbidden", "the token does not allow this")
+	errNoGuests  = refusal(fasthttp.StatusForbidden, "guests_disabled", "only readers who have signed in can do this")
+	errOrigin    = refusal(fasthttp.StatusForbidden, "origin_not_allowed", "this page's site is not among the origins in the settings")
 )
+
+var leastRole = [...]identity.Role{cms: identity.CMS, moderator: identity.Moderator, admin: identity.Admin, operator: identity.Admin}
 
 // admit sets c.caller, and refuses a caller who may not use the route.
 func (s *Server) admit(c *call, needs access) (err error) {
@@ -23,14 +29,40 @@ func (s *Server) admit(c *call, needs access) (err error) {
 	switch {
 	case needs == reader:
 		return nil
-	case err != nil || needs == poster:
+	case err != nil:
 		return err
-	case c.caller == nil:
+	case c.caller == nil && needs != poster:
 		return errNoToken
-	case !c.caller.Admin:
+	case needs == poster || needs == member:
+		return s.admitWrite(*c)
+	case c.caller.Role < leastRole[needs] || (needs >= admin && len(c.caller.Channels) > 0):
 		return errForbidden
 	}
 	return nil
+}
+
+// admitWrite applies the settings that say who may write, and from which pages.
+func (s *Server) admitWrite(c call) error {
+	site, err := s.settings()
+	origin := c.Request.Header.Peek(fasthttp.HeaderOrigin) // only browsers send one, and cannot lie about it
+	switch {
+	case err != nil:
+		return err
+	case c.caller != nil && c.caller.Role == identity.CMS:
+		return errForbidden
+	case c.caller != nil && c.caller.Kind == store.Staff:
+		return nil
+	case len(origin) > 0 && len(site.Origins) > 0 && !site.Allows(string(origin)):
+		return errOrigin
+	case !site.Guests && (c.caller == nil || c.caller.Kind == store.Guest) && !c.IsDelete():
+		return errNoGuests
+	}
+	return nil
+}
+
+// staff returns the caller of an admin route, as the writer knows them.
+func (c call) staff() writer.Staff {
+	return writer.Staff{Actor: c.caller.ID, Channels: c.caller.Channels}
 }
 
 // identify returns nil for a request with no token.
@@ -40,9 +72,12 @@ func (s *Server) identify(header *fasthttp.RequestHeader) (*identity.Caller, err
 		return nil, nil
 	}
 	scheme, token, _ := bytes.Cut(value, []byte(" "))
-	caller, valid := s.authority.Identify(bytes.TrimSpace(token))
-	if !valid || !bytes.EqualFold(scheme, []byte("Bearer")) {
-		return nil, errBadToken
+	caller, err := s.authority.Identify(bytes.TrimSpace(token))
+	if !bytes.EqualFold(scheme, []byte("Bearer")) {
+		err = errors.New("it must follow the word Bearer")
+	}
+	if err != nil {
+		return nil, refusal(fasthttp.StatusUnauthorized, "bad_token", "the token is not valid: %.200s", err)
 	}
 	return &caller, nil
 }

@@ -11,6 +11,7 @@ import (
 	"github.com/valyala/fasthttp"
 
 	"commentd/internal/identity"
+	"commentd/store"
 )
 
 // call is one request and its reply. The request's bytes are reused once the handler returns.
@@ -84,11 +85,11 @@ func (c call) flag(name string) (bool, error) {
 	return on, nil
 }
 
-// threadKey returns the canonical form of a key.
-func (s *Server) threadKey(given []byte) (string, error) {
-	key, err := s.keys.Canonical(given)
-	if err != nil {
-		return "", malformed("bad_thread", "%v", err)
+// commentID returns the comment that the path names.
+func (c call) commentID() (store.ID, error) {
+	id, valid := store.ParseID(c.id)
+	if !valid {
+		return id, store.ErrNotFound
 	}
-	return key, nil
+	return id, nil
 }

@@ -1,28 +1,37 @@
 package api
 
 import (
+	"time"
+
 	"github.com/valyala/fasthttp"
 
 	"commentd/internal/identity"
 	"commentd/internal/pages"
+	"commentd/internal/writer"
 	"commentd/store"
 )
 
 func (s *Server) getComment(c call) error {
-	id, valid := store.ParseID(c.id)
-	if !valid {
-		return store.ErrNotFound
+	id, err := c.commentID()
+	if err != nil {
+		return err
 	}
 	comment, thread, err := s.node.Pages.Get(id)
 	if err != nil {
 		return err
 	}
-	status := statusFor(c.caller, &comment.Comment)
-	if status == "" && comment.Status != store.Approved {
+	var status, reason string
+	switch {
+	case c.caller != nil && c.caller.Role >= identity.Moderator && c.staff().Covers(thread.Channel):
+		status, reason = comment.Status.String(), reasonFor(&comment.Comment)
+	case c.caller != nil && c.caller.ID == comment.Author.ID:
+		status, reason = authorsStatus(&comment.Comment), authorsReason(&comment.Comment)
+		pages.Unquoted(&comment, &thread)
+	case comment.Status != store.Approved || thread.State == store.Hidden:
 		return store.ErrNotFound
 	}
 	body := pages.AppendComment(c.buffer(), id.Slot, &comment,
-		"thread", thread.Key, "title", thread.Title, "url", thread.URL, "status", status)
+		"thread", thread.Key, "title", thread.Title, "url", thread.URL, "status", status, "reason", reason)
 	if status != "" {
 		return c.sendPrivate(fasthttp.StatusOK, body)
 	}
@@ -31,13 +40,58 @@ func (s *Server) getComment(c call) error {
 	return c.sendPublic(body)
 }
 
-// statusFor returns the status that a caller may see, or "" if it is none of their business.
-func statusFor(caller *identity.Caller, comment *store.Comment) string {
-	switch {
-	case caller == nil || (!caller.Admin && caller.ID != comment.Author.ID):
-		return ""
-	case comment.Status == store.Spam && !caller.Admin:
-		return store.Pending.String() // a spammer must not learn what gets through
+// authorsStatus hides that a comment is spam: a spammer must not learn what gets through.
+func authorsStatus(c *store.Comment) string {
+	if c.Status == store.Spam {
+		return store.Pending.String()
 	}
-	return comment.Status.String()
+	return c.Status.String()
+}
+
+func authorsReason(c *store.Comment) string {
+	if c.Status == store.Spam || c.Status == store.Approved {
+		return ""
+	}
+	return reasonFor(c)
+}
+
+func reasonFor(c *store.Comment) string {
+	if c.Decision == nil {
+		return ""
+	}
+	return c.Decision.Reason
+}
+
+func (s *Server) editComment(c call) error {
+	var body struct {
+		Text string `json:"text"`
+	}
+	id, err := c.commentID()
+	if err == nil {
+		err = c.decode(&body)
+	}
+	if err != nil {
+		return err
+	}
+	text, err := s.cleanText(body.Text)
+	if err != nil {
+		return err
+	}
+	edited, err := s.node.Writer.Edit(&writer.Edit{Time: time.Now(), ID: id, Author: c.caller.Author, Text: text})
+	if err != nil {
+		return err
+	}
+	return c.sendPrivate(fasthttp.StatusOK,
+		pages.AppendComment(c.buffer(), id.Slot, &edited.Quoted, "thread", edited.Thread, "status", authorsStatus(&edited.Comment)))
+}
+
+func (s *Server) deleteComment(c call) error {
+	id, err := c.commentID()
+	if err == nil {
+		err = s.node.Writer.Withdraw(time.Now(), id, c.caller.ID)
+	}
+	if err != nil {
+		return err
+	}
+	return c.sendNothing(fasthttp.StatusNoContent)
 }

@@ -1,6 +1,6 @@
 package api
 
-import "encoding/json"
+import "errors"
 
 const maxCounted = 100
 
@@ -30,16 +30,15 @@ func (s *Server) count(c call, keys []string) error {
 	counts := make(map[string]int, len(keys))
 	for _, asked := range keys {
 		key, err := s.threadKey([]byte(asked))
-		if counts[asked] = 0; err != nil {
+		if _, bad := errors.AsType[*problem](err); bad {
+			counts[asked] = 0
 			continue
+		} else if err != nil {
+			return err
 		}
 		if counts[asked], err = s.node.Pages.Count(key); err != nil {
 			return err
 		}
 	}
-	body, err := json.Marshal(map[string]any{"counts": counts})
-	if err != nil {
-		return err
-	}
-	return c.sendPublic(body)
+	return c.sendPublicValue(map[string]any{"counts": counts})
 }

@@ -1,75 +1,111 @@
 package api
 
 import (
-	"math"
-
+	"commentd/internal/fragment"
 	"commentd/internal/pages"
+	"commentd/internal/plaintext"
+	"commentd/internal/views"
 	"commentd/store"
 )
 
-const maxPageSize = 100
-
 func (s *Server) listComments(c call) error {
+	if c.QueryArgs().Len() > 1 || !c.QueryArgs().Has("thread") {
+		return s.listAny(c)
+	}
 	key, err := s.threadKey(c.param("thread"))
 	if err != nil {
 		return err
 	}
-	q := store.Query{Size: pages.DefaultSize, Page: 1}
-	if c.QueryArgs().Len() > 1 {
-		if q, err = c.query(); err != nil {
-			return err
-		}
+	return s.sendFirstPage(c, key)
+}
+
+func (s *Server) sendFirstPage(c call, key string) error {
+	ready, err := s.node.Pages.First(key)
+	if err != nil {
+		return err
 	}
-	if q.Page == 1 && q.Size == pages.DefaultSize && !q.Oldest {
-		ready, err := s.node.Pages.First(key)
-		if err != nil {
-			return err
-		}
-		return c.sendReady(jsonType, ready)
+	return c.sendReady(jsonType, ready)
+}
+
+func (s *Server) listAny(c call) error {
+	l, err := s.listing(c)
+	if err != nil {
+		return err
 	}
-	body, err := s.node.Pages.Append(c.buffer(), key, q)
+	if l.isFirstPage() {
+		return s.sendFirstPage(c, l.thread)
+	}
+	body, err := s.appendList(c.buffer(), &l)
 	if err != nil {
 		return err
 	}
 	return c.sendPublic(body)
 }
 
-// query reads which page of a list is wanted.
-func (c call) query() (q store.Query, err error) {
-	if q.Size, err = c.number("size", pages.DefaultSize, maxPageSize); err != nil {
-		return q, err
+func (s *Server) appendList(dst []byte, l *listing) ([]byte, error) {
+	inView := views.Query{Size: l.Size, Oldest: l.Oldest, Cursor: l.cursor, Page: l.Page}
+	switch {
+	case l.topic != "":
+		return s.node.Pages.AppendBoard(dst, s.node.Views, l.topic, inView, l.Around)
+	case l.scored != 0:
+		return s.node.Pages.AppendScored(dst, s.node.Views, l.thread, l.scored, inView, l.Around)
 	}
-	if q.Page, err = c.number("page", 0, math.MaxInt); err != nil {
-		return q, err
-	}
-	if q.Exact, err = c.flag("exact"); err != nil {
-		return q, err
-	}
-	order := c.param("order")
-	if q.Oldest = string(order) == "oldest"; !q.Oldest && len(order) > 0 && string(order) != "newest" {
-		return q, malformed("bad_order", "order must be newest or oldest")
-	}
-	if view := c.param("view"); len(view) > 0 && string(view) != "flat" {
-		return q, malformed("bad_view", "view must be flat")
-	}
+	return s.node.Pages.Append(dst, l.thread, l.Query)
+}
 
-	cursor, around := c.param("cursor"), c.param("around")
-	switch asked := q.Oldest; {
-	case min(q.Page, 1)+min(len(cursor), 1)+min(len(around), 1) > 1:
-		return q, malformed("bad_page", "give only one of page, cursor and around")
-	case len(cursor) > 0:
-		if !pages.ParseCursor(string(cursor), &q) {
-			return q, malformed("bad_cursor", "the cursor is not one that a list gave as next or prev")
-		} else if len(order) > 0 && q.Oldest != asked {
-			return q, malformed("bad_cursor", "the cursor belongs to a list in another order")
-		}
-	case len(around) > 0:
-		var valid bool
-		if q.Around, valid = store.ParseID(string(around)); !valid {
-			return q, malformed("bad_around", "around is not the id of a comment")
-		}
-	default:
-		q.Page = max(q.Page, 1)
+func (s *Server) listAsHTML(c call) error {
+	key, err := s.threadKey(c.param("thread"))
+	if err != nil {
+		return err
 	}
-	return q, nil
+	// A crawler that follows the links must meet every comment.
+	q := store.Query{Size: pages.DefaultSize, Exact: true}
+	if q.Page, err = c.number("page", 1, maxPageNumber); err != nil {
+		return err
+	}
+	list, err := s.node.Pages.Append(nil, key, q)
+	if err != nil {
+		return err
+	}
+	body, err := fragment.Append(c.buffer(), list, string(c.param("lang")))
+	if err != nil {
+		return err
+	}
+	c.set(ownContentOnly)
+	return c.sendPublicAs("text/html; charset=utf-8", body)
+}
+
+func (s *Server) listReplies(c call) error {
+	root, err := c.commentID()
+	if err != nil {
+		return err
+	}
+	size, err := c.number("size", pages.DefaultSize, maxPageSize)
+	if err != nil {
+		return err
+	}
+	var q store.Query
+	if cursor := c.param("cursor"); len(cursor) > 0 && (!pages.ParseCursor(string(cursor), &q) || q.Above == 0) {
+		return views.ErrBadCursor
+	}
+	body, err := s.node.Pages.AppendReplies(c.buffer(), root, q.Above, size)
+	if err != nil {
+		return err
+	}
+	return c.sendPublic(body)
+}
+
+var windows = map[string]views.Window{"hour": views.Hour, "day": views.Day, "week": views.Week, "": views.Day}
+
+func (s *Server) rankings(c call) error {
+	window, valid := windows[string(c.param("window"))]
+	if !valid {
+		return malformed("bad_window", "window must be hour, day or week")
+	}
+	size, err := c.number("size", pages.DefaultSize, views.MaxBusiest)
+	if err != nil {
+		return err
+	}
+	busiest := s.node.Views.Busiest(window, plaintext.Clean(string(c.param("channel"))))
+	return c.sendPublicValue(map[string]any{"threads": append([]views.Busy{}, busiest[:min(size, len(busiest))]...)})
 }

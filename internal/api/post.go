@@ -18,9 +18,8 @@ import (
 )
 
 const (
-	maxTextCharacters = 5000
-	minRetryKey       = 16
-	maxRetryKey       = 128
+	minRetryKey = 16
+	maxRetryKey = 128
 )
 
 type postBody struct {
@@ -45,22 +44,22 @@ func (s *Server) postComment(c call) error {
 	if err != nil {
 		return err
 	}
-	caller, token := c.caller, ""
-	if caller == nil { // on a retry, the author is the guest whom the first try made
-		caller, token = &identity.Caller{Author: posted.Author}, s.authority.GuestToken(posted.Author)
+	token := ""
+	if c.caller == nil { // on a retry, the author is the guest whom the first try made
+		token = s.authority.GuestToken(posted.Author)
 	}
 	return c.sendPrivate(fasthttp.StatusCreated, pages.AppendComment(c.buffer(), posted.Slot, &posted.Quoted,
-		"thread", post.Thread, "status", statusFor(caller, &posted.Comment), "token", token))
+		"thread", posted.Thread, "status", authorsStatus(&posted.Comment), "token", token))
 }
 
 // admitPost checks all that does not depend on the store, and returns the command.
 func (s *Server) admitPost(c call, body *postBody) (*writer.Post, error) {
-	key, err := s.threadKey([]byte(body.Thread))
+	key, err := s.canonicalKey([]byte(body.Thread))
 	if err != nil {
 		return nil, err
 	}
 	post := &writer.Post{Time: time.Now(), Thread: key, Status: store.Approved}
-	if post.Text, err = cleanText(body.Text); err != nil {
+	if post.Text, err = s.cleanText(body.Text); err != nil {
 		return nil, err
 	}
 	name, err := cleanName(body.Name)
@@ -69,7 +68,7 @@ func (s *Server) admitPost(c call, body *postBody) (*writer.Post, error) {
 	}
 	if c.caller == nil {
 		post.Author = identity.NewGuest(name)
-	} else if post.Author = c.caller.Author; name != "" {
+	} else if post.Author = c.caller.Author; name != "" && !c.caller.Vouched {
 		post.Author.Name = name
 	}
 	if body.Parent != "" {
@@ -87,11 +86,15 @@ func (s *Server) admitPost(c call, body *postBody) (*writer.Post, error) {
 	return post, err
 }
 
-func cleanText(text string) (string, error) {
+func (s *Server) cleanText(text string) (string, error) {
+	site, err := s.settings()
+	if err != nil {
+		return "", err
+	}
 	if text = plaintext.Clean(text); text == "" {
 		return "", unacceptable("empty_text", "the text is empty")
-	} else if plaintext.Exceeds(text, maxTextCharacters) {
-		return "", unacceptable("text_too_long", "the text has %d characters, and the limit is %d", utf8.RuneCountInString(text), maxTextCharacters)
+	} else if plaintext.Exceeds(text, site.MaxText) {
+		return "", unacceptable("text_too_long", "the text has %d characters, and the limit is %d", utf8.RuneCountInString(text), site.MaxText)
 	}
 	return text, nil
 }
@@ -127,6 +130,9 @@ func (c call) retry(content ...string) (writer.Retry, error) {
 }
 
 func (s *Server) createGuest(c call) error {
+	if err := s.admitWrite(c); err != nil {
+		return err
+	}
 	var body struct {
 		Name string `json:"name"`
 	}

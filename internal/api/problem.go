@@ -12,6 +12,8 @@ import (
 
 	"commentd/internal/disk"
 	"commentd/internal/pages"
+	"commentd/internal/settings"
+	"commentd/internal/views"
 	"commentd/internal/writer"
 	"commentd/store"
 )
@@ -40,8 +42,8 @@ func unacceptable(code, format string, args ...any) *problem {
 	return refusal(fasthttp.StatusUnprocessableEntity, code, format, args...)
 }
 
-// known gives the errors of other packages that need no more than a status and a code.
-var known = []struct {
+// explained gives the errors of other packages that need no more than a status and a code.
+var explained = []struct {
 	err    error
 	status int
 	code   string
@@ -50,6 +52,16 @@ var known = []struct {
 	{store.ErrFull, fasthttp.StatusConflict, "thread_full"},
 	{writer.ErrBadParent, fasthttp.StatusUnprocessableEntity, "bad_parent"},
 	{writer.ErrKeyReused, fasthttp.StatusUnprocessableEntity, "idempotency_key_reused"},
+	{writer.ErrUnknownThread, fasthttp.StatusNotFound, "unknown_thread"},
+	{writer.ErrThreadClosed, fasthttp.StatusForbidden, "thread_closed"},
+	{writer.ErrReadOnly, fasthttp.StatusForbidden, "read_only"},
+	{writer.ErrOtherChannel, fasthttp.StatusForbidden, "other_channel"},
+	{writer.ErrNotAuthor, fasthttp.StatusForbidden, "not_author"},
+	{writer.ErrTooLate, fasthttp.StatusForbidden, "edit_window_closed"},
+	{writer.ErrNotEditable, fasthttp.StatusConflict, "not_editable"},
+	{writer.ErrAliasInUse, fasthttp.StatusConflict, "alias_in_use"},
+	{settings.ErrInvalid, fasthttp.StatusUnprocessableEntity, "bad_setting"},
+	{views.ErrBadCursor, fasthttp.StatusBadRequest, "bad_cursor"},
 	{writer.ErrBusy, fasthttp.StatusServiceUnavailable, "busy"},
 	{pages.ErrBusy, fasthttp.StatusServiceUnavailable, "busy"},
 	{writer.ErrClosed, fasthttp.StatusServiceUnavailable, "stopping"},
@@ -60,9 +72,9 @@ func explain(err error) (p *problem, log bool) {
 	if p, ok := errors.AsType[*problem](err); ok {
 		return p, false
 	}
-	for _, k := range known {
+	for _, k := range explained {
 		if errors.Is(err, k.err) {
-			return refusal(k.status, k.code, "%v", k.err), false
+			return refusal(k.status, k.code, "%v", err), false
 		}
 	}
 	errno, isErrno := errors.AsType[syscall.Errno](err)

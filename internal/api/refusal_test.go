@@ -111,7 +111,12 @@ func TestBrokenAndStalledRequestsAreAnswered(t *testing.T) {
 
 func TestAPanicIsA500AndTheServerGoesOn(t *testing.T) {
 	s := newSite(t)
-	s.disk.SetHook(func(simdisk.Op) error { panic("a secret") })
+	s.disk.SetHook(func(op simdisk.Op) error {
+		if strings.HasSuffix(op.Path, ".idx") {
+			panic("a secret")
+		}
+		return nil
+	})
 	_, err := s.List("story", "")
 	s.disk.SetHook(nil)
 	Equal(t, "the reply", refusal(nil, err), "500 internal")

@@ -57,10 +57,28 @@ func (c call) sendValue(status int, value any) error {
 }
 
 // sendPublic sends JSON that is the same for everyone. It keeps body.
-func (c call) sendPublic(body []byte) error {
+func (c call) sendPublic(body []byte) error { return c.sendPublicAs(jsonType, body) }
+
+func (c call) sendPublicAs(contentType string, body []byte) error {
 	c.Response.SwapBody(body)
 	var etag [24]byte
-	c.revalidate(jsonType, pagecache.AppendETag(etag[:0], body))
+	c.revalidate(contentType, pagecache.AppendETag(etag[:0], body))
+	return nil
+}
+
+// sendPublicValue is sendPublic for a value to encode.
+func (c call) sendPublicValue(value any) error {
+	body, err := json.Marshal(value)
+	if err != nil {
+		return err
+	}
+	return c.sendPublic(body)
+}
+
+// sendNothing answers a write that has nothing to say.
+func (c call) sendNothing(status int) error {
+	c.SetStatusCode(status)
+	c.set(anyOrigin, exposed, noCaching)
 	return nil
 }
 

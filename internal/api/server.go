@@ -9,6 +9,7 @@ import (
 	"fmt"
 	"log/slog"
 	"net"
+	"sync/atomic"
 	"time"
 
 	"github.com/valyala/fasthttp"
@@ -38,6 +39,8 @@ type Server struct {
 	node      *node.Node
 	authority *identity.Authority
 	keys      threadkey.Memo
+	aliases   [1024]atomic.Pointer[resolved]
+	site      atomic.Pointer[revisedSettings]
 	timeout   time.Duration
 	router    router
 	metrics   metrics
@@ -104,7 +107,7 @@ func (s *Server) Serve(ctx context.Context, listener net.Listener, side Side) er
 // limitBody lets only an admin make the daemon hold a large body.
 func (s *Server) limitBody(header *fasthttp.RequestHeader) (config fasthttp.RequestConfig) {
 	if length := header.ContentLength(); length > maxBodyBytes || length == chunked {
-		if caller, _ := s.identify(header); caller != nil && caller.Admin {
+		if caller, _ := s.identify(header); caller != nil && caller.Role == identity.Admin {
 			config.MaxRequestBodySize = maxAdminBodyBytes
 		}
 	}

@@ -34,7 +34,7 @@ func (s *Server) setStatus(c call) error {
 	if err := c.decode(&body); err != nil {
 		return err
 	}
-	command, unparsed, err := body.command(c.caller.ID)
+	command, unparsed, err := body.command(c.staff())
 	if err != nil {
 		return err
 	}
@@ -50,9 +50,9 @@ func (s *Server) setStatus(c call) error {
 }
 
 // command also returns the ids that no comment can have.
-func (b *statusBody) command(actor string) (command *writer.SetStatus, unparsed []string, err error) {
+func (b *statusBody) command(by writer.Staff) (command *writer.SetStatus, unparsed []string, err error) {
 	status, valid := store.ParseStatus(b.Status)
-	reason := plaintext.Clean(b.Reason)
+	reason, err := cleanReason(b.Reason)
 	switch {
 	case !valid:
 		return nil, nil, malformed("bad_status", "status must be approved, pending, rejected, spam or deleted")
@@ -60,10 +60,10 @@ func (b *statusBody) command(actor string) (command *writer.SetStatus, unparsed 
 		return nil, nil, malformed("bad_ids", "ids is missing")
 	case len(b.IDs) > maxStatusIDs:
 		return nil, nil, malformed("too_many_ids", "%d ids were given, and the limit is %d", len(b.IDs), maxStatusIDs)
-	case plaintext.Exceeds(reason, maxReasonCharacters):
-		return nil, nil, unacceptable("reason_too_long", "the reason is longer than %d characters", maxReasonCharacters)
+	case err != nil:
+		return nil, nil, err
 	}
-	command = &writer.SetStatus{Time: time.Now(), Status: status, Actor: actor, Reason: reason, Versions: map[store.ID]uint32{}}
+	command = &writer.SetStatus{Time: time.Now(), Status: status, Staff: by, Reason: reason, Versions: map[store.ID]uint32{}}
 	for _, text := range b.IDs {
 		id, valid := store.ParseID(text)
 		if !valid {
@@ -77,6 +77,13 @@ func (b *statusBody) command(actor string) (command *writer.SetStatus, unparsed 
 	}
 	slices.Sort(unparsed)
 	return command, slices.Compact(unparsed), nil
+}
+
+func cleanReason(reason string) (string, error) {
+	if reason = plaintext.Clean(reason); plaintext.Exceeds(reason, maxReasonCharacters) {
+		return "", unacceptable("reason_too_long", "the reason is longer than %d characters", maxReasonCharacters)
+	}
+	return reason, nil
 }
 
 // idStrings never returns nil, which JSON would show as null.

@@ -8,6 +8,7 @@ import (
 	"crypto/sha256"
 	"crypto/subtle"
 	"encoding/base64"
+	"errors"
 	"hash"
 	"sync"
 
@@ -25,13 +26,30 @@ var encoding = base64.RawURLEncoding.Strict()
 // Caller is who a request comes from.
 type Caller struct {
 	store.Author
-	Admin bool
+	Vouched  bool // the CMS gave the name, so a post cannot give another
+	Role     Role
+	Channels []string // if there are any, the only ones where the role counts
 }
+
+// Role is what a caller may do besides reading.
+type Role int
+
+// The roles. From CMS on, each may do what those before it may.
+const (
+	Reader Role = iota // writes comments
+	CMS                // manages threads, and writes no comments
+	Moderator
+	Admin
+)
+
+// ErrUnknownToken reports a token that is of no kind known here.
+var ErrUnknownToken = errors.New("it was not issued by this site")
 
 // Authority checks and issues tokens. It may be used from several goroutines.
 type Authority struct {
 	adminDigest [sha256.Size]byte
 	macs        sync.Pool // of hash.Hash: setting up a key costs more than signing
+	cms         *cms
 }
 
 // New returns an Authority that accepts the admin's token and signs with the site's secret.
@@ -63,20 +81,23 @@ func (a *Authority) GuestToken(guest store.Author) string {
 	return guestPrefix + encoding.EncodeToString(append(claims, a.sign(claims)...))
 }
 
-// Identify returns a token's owner, if it is valid. It keeps no reference to token.
-func (a *Authority) Identify(token []byte) (Caller, bool) {
+// Identify returns a token's owner, or why it is not valid. It keeps no reference to token.
+func (a *Authority) Identify(token []byte) (Caller, error) {
 	if len(token) == 0 {
-		return Caller{}, false
+		return Caller{}, ErrUnknownToken
 	}
 	if encoded, isGuest := bytes.CutPrefix(token, []byte(guestPrefix)); isGuest {
 		if guest, ok := a.verifyGuest(encoded); ok {
-			return Caller{Author: guest}, true
+			return Caller{Author: guest}, nil
 		}
 	}
 	if digest := sha256.Sum256(token); subtle.ConstantTimeCompare(digest[:], a.adminDigest[:]) == 1 {
-		return Caller{Author: store.Author{ID: "admin", Name: "admin", Kind: store.Staff}, Admin: true}, true
+		return Caller{Author: store.Author{ID: "admin", Name: "admin", Kind: store.Staff}, Role: Admin}, nil
 	}
-	return Caller{}, false
+	if bytes.Count(token, []byte(".")) == 2 {
+		return a.cms.verify(string(token))
+	}
+	return Caller{}, ErrUnknownToken
 }
 
 func (a *Authority) verifyGuest(encoded []byte) (store.Author, bool) {

@@ -15,10 +15,10 @@ func TestAGuestIsKnownWhereverTheSecretIs(t *testing.T) {
 		guest := identity.NewGuest(name)
 		token := identity.New("admin-token", "secret").GuestToken(guest)
 		buffer := []byte(token)
-		caller, ok := identity.New("another", "secret").Identify(buffer)
+		caller, err := identity.New("another", "secret").Identify(buffer)
 		clear(buffer)
-		if want := (store.Author{ID: guest.ID, Name: name, Kind: store.Guest}); !ok || caller != (identity.Caller{Author: want}) {
-			t.Errorf("got %+v, %t; want %+v", caller, ok, want)
+		if want := (store.Author{ID: guest.ID, Name: name, Kind: store.Guest}); err != nil || caller.Author != want || caller.Role != identity.Reader {
+			t.Errorf("got %+v, %v; want %+v", caller, err, want)
 		}
 		if ids[guest.ID] || url.QueryEscape(token+guest.ID) != token+guest.ID {
 			t.Errorf("the id %s is not new, or it or the token %s is not URL-safe", guest.ID, token)
@@ -37,7 +37,7 @@ func TestAlteredAndForeignTokensAreRefused(t *testing.T) {
 		bad = append(bad, token[:i], string(altered))
 	}
 	for _, token := range bad {
-		if caller, ok := a.Identify([]byte(token)); ok {
+		if caller, err := a.Identify([]byte(token)); err == nil {
 			t.Errorf("%q is %+v", token, caller)
 		}
 	}
@@ -45,14 +45,14 @@ func TestAlteredAndForeignTokensAreRefused(t *testing.T) {
 
 func TestTheAdminsTokenMayLookLikeAnything(t *testing.T) {
 	for _, token := range []string{"admin-token", "g1.like-a-guests"} {
-		if caller, ok := identity.New(token, "secret").Identify([]byte(token)); !ok || !caller.Admin || caller.Kind != store.Staff {
-			t.Errorf("%s is %+v, %t", token, caller, ok)
+		if caller, err := identity.New(token, "secret").Identify([]byte(token)); err != nil || caller.Role != identity.Admin || caller.Kind != store.Staff {
+			t.Errorf("%s is %+v, %v", token, caller, err)
 		}
 	}
 }
 
 func TestAnEmptyTokenIsNeverTheAdmins(t *testing.T) {
-	if caller, ok := identity.New("", "secret").Identify(nil); ok {
+	if caller, err := identity.New("", "secret").Identify(nil); err == nil {
 		t.Errorf("got %+v", caller)
 	}
 }

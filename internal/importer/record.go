@@ -4,7 +4,6 @@ import (
 	"cmp"
 	"errors"
 	"fmt"
-	"slices"
 	"strconv"
 	"strings"
 
@@ -15,10 +14,8 @@ import (
 )
 
 const (
-	maxTextBytes       = 256 << 10
-	maxIDBytes         = 255
-	maxTopics          = 8
-	maxLabelCharacters = 100 // of a channel or a topic
+	maxTextBytes = 256 << 10
+	maxIDBytes   = 255
 
 	// fullNameAttr keeps a name that is too long to be shown whole.
 	fullNameAttr = "import.name"
@@ -50,28 +47,19 @@ func (im *Importer) parse(line []byte) (ic writer.ImportedComment, err error) {
 
 func (im *Importer) thread(rec *record) (thread store.Thread, err error) {
 	thread = store.Thread{
-		Title:   plaintext.Prefix(rec.Title.clean(), plaintext.MaxTitleCharacters),
-		URL:     rec.URL.clean(),
-		Channel: rec.Channel.clean(),
+		Title: plaintext.Prefix(rec.Title.clean(), plaintext.MaxTitleCharacters),
+		URL:   rec.URL.clean(),
 	}
 	if thread.Key, err = im.Manifest.Tracking.Canonical(string(rec.Thread)); err != nil {
 		return thread, err
 	}
-	for _, topic := range rec.Topics {
-		if name := topic.clean(); name != "" && !slices.Contains(thread.Topics, name) {
-			if thread.Topics = append(thread.Topics, name); len(thread.Topics) > maxTopics {
-				return thread, fmt.Errorf("a thread can have %d topics at most", maxTopics)
-			}
-		}
-	}
-	tooLong := func(label string) bool { return plaintext.Exceeds(label, maxLabelCharacters) }
-	switch {
-	case len(thread.URL) > plaintext.MaxURLBytes:
+	if len(thread.URL) > plaintext.MaxURLBytes {
 		return thread, fmt.Errorf("the url is longer than %d bytes", plaintext.MaxURLBytes)
-	case tooLong(thread.Channel) || slices.ContainsFunc(thread.Topics, tooLong):
-		return thread, fmt.Errorf("a channel or topic is longer than %d characters", maxLabelCharacters)
 	}
-	return thread, nil
+	if thread.Channel, err = plaintext.Label(string(rec.Channel)); err == nil {
+		thread.Topics, err = plaintext.Topics(rec.Topics)
+	}
+	return thread, err
 }
 
 func (rec *record) comment() (c store.Comment, err error) {

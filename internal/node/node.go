@@ -16,6 +16,7 @@ import (
 
 	"commentd/internal/disk"
 	"commentd/internal/pages"
+	"commentd/internal/views"
 	"commentd/internal/writer"
 	"commentd/mq"
 	"commentd/store"
@@ -33,6 +34,7 @@ type Options struct {
 	Store  store.Options
 	Pages  pages.Options
 	Writer writer.Options
+	Views  views.Options
 }
 
 // Node is an open data directory.
@@ -43,6 +45,7 @@ type Node struct {
 	Store    *store.Store
 	Pages    *pages.Reader
 	Writer   *writer.Writer
+	Views    *views.Views // nil for a visitor
 	Metrics  *prometheus.Registry
 
 	fs    disk.FS
@@ -82,7 +85,10 @@ func (n *Node) openParts(opts Options) (err error) {
 		return err
 	}
 	n.parts = append(n.parts, n.Writer)
-	return nil
+	if opts.Visitor {
+		return nil
+	}
+	return n.openViews(opts.Views)
 }
 
 // Secret returns the secret in the named file of the directory, generating it the first time.

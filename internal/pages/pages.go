@@ -44,7 +44,9 @@ var storedPages = sync.Pool{New: func() any { return new(store.Page) }}
 
 // Append appends any page.
 func (r *Reader) Append(dst []byte, key string, q store.Query) ([]byte, error) {
-	if r.isCached(key, q) {
+	if q.TopLevel {
+		return r.appendThreaded(dst, key, q)
+	} else if r.isCached(key, q) {
 		page := pagecache.Page{Number: q.Page, Oldest: q.Oldest}
 		run, err := r.cache.Read(key, page, make([]pagecache.Item, 0, DefaultSize))
 		if err != nil {
@@ -98,7 +100,7 @@ func (r *Reader) Get(id store.ID) (c store.Quoted, thread store.Thread, err erro
 // Applied brings the cache up to date. The writer calls it before it answers a batch.
 func (r *Reader) Applied(changes []store.Change) {
 	for _, c := range changes {
-		change := pagecache.Change{Version: c.Position, Total: c.Total, From: c.From, Appended: c.Appended}
+		change := pagecache.Change{Version: c.Position, Total: c.Total, Label: c.State.String(), From: c.From, Appended: c.Appended}
 		for _, counts := range c.Recounted {
 			change.Recounted = append(change.Recounted, pagecache.Counts(counts))
 		}
@@ -124,7 +126,7 @@ func (r *Reader) render(key string, choose func(total int) (first, last int)) (p
 	if err := r.store.ReadRanks(key, page, choose); err != nil {
 		return pagecache.Run{}, err
 	}
-	return pagecache.Run{Version: page.Position, Total: page.Total, Items: renderItems(page)}, nil
+	return pagecache.Run{Version: page.Position, Total: page.Total, Label: page.State.String(), Items: renderItems(page)}, nil
 }
 
 // source is the Reader as the cache sees it.

@@ -5,6 +5,7 @@ import (
 	"runtime"
 	"time"
 
+	"commentd/internal/settings"
 	"commentd/store"
 )
 
@@ -15,16 +16,22 @@ const (
 	maxBatchThreads  = 2048
 )
 
+const lingerFor = 10 * time.Millisecond
+
 // turn is what a command may use while it is decided.
 type turn struct {
 	*store.Batch
 	now      time.Time
+	parsed   **settings.Settings // the writer's
 	receipts *receipts
 	receipt  *receipt // set by a command that may be retried
 }
 
 // commit takes a batch, starting with first, from decision to answer.
 func (w *Writer) commit(first *request) {
+	if first.patient {
+		w.linger()
+	}
 	// Let requests that are ready to run join the batch, rather than wait out its sync.
 	runtime.Gosched()
 	w.awaitRoom()
@@ -43,12 +50,13 @@ func (w *Writer) commit(first *request) {
 		}
 	}
 
+	w.committed = time.Now()
 	var err error
 	if len(records) == 0 {
 		batch.Discard()
 	} else if err = w.log(records); err != nil {
 		batch.Discard()
-		w.clock = clock
+		w.clock, w.settings = clock, nil
 		w.receipts.discard()
 	} else {
 		w.receipts.commit(w.clock)
@@ -66,6 +74,14 @@ func (w *Writer) commit(first *request) {
 	}
 }
 
+// linger lets a trickle of votes share a sync, unless a moderator is waiting. Each sync takes
+// processor time from the readers, and nobody notices a vote's answer coming a moment later.
+func (w *Writer) linger() {
+	if len(w.others) == 0 {
+		time.Sleep(lingerFor - time.Since(w.committed))
+	}
+}
+
 // decide returns a command's queue record, or nil if it changes nothing.
 func (w *Writer) decide(batch *store.Batch, r *request, position uint64) []byte {
 	if r.err = cmp.Or(w.fault, w.checkpoints.overdue); r.grows {
@@ -75,7 +91,7 @@ func (w *Writer) decide(batch *store.Batch, r *request, position uint64) []byte 
 		return nil
 	}
 	clock := max(w.clock+1, r.time.UnixMicro())
-	t := turn{Batch: batch, now: time.UnixMicro(clock).UTC(), receipts: &w.receipts}
+	t := turn{Batch: batch, now: time.UnixMicro(clock).UTC(), parsed: &w.settings, receipts: &w.receipts}
 	var events []byte
 	if events, r.err = batch.Command(position, func() error { return r.decide(&t) }); len(events) == 0 {
 		return nil

@@ -3,7 +3,6 @@ package writer
 import (
 	"cmp"
 	"maps"
-	"reflect"
 	"time"
 
 	"commentd/store"
@@ -95,26 +94,20 @@ func (ic *ImportedComment) update(t *turn, id store.ID, result *ImportResult) er
 // describeThread creates the thread, or fills in what is not known of it yet.
 func (ic *ImportedComment) describeThread(t *turn) (store.Slot, error) {
 	given := ic.Thread
-	slot, exists, err := t.Find(given.Key)
-	switch {
-	case err != nil:
-		return 0, err
-	case !exists:
-		return t.SetThread(given)
-	case given.Title == "" && given.URL == "" && given.Channel == "" && len(given.Topics) == 0:
-		return slot, nil
-	}
-	known, err := t.Thread(slot)
+	found, err := t.locate(given.Key)
 	if err != nil {
 		return 0, err
 	}
-	merged := known
-	merged.Title, merged.URL = cmp.Or(known.Title, given.Title), cmp.Or(known.URL, given.URL)
-	if merged.Channel = cmp.Or(known.Channel, given.Channel); len(known.Topics) == 0 && len(given.Topics) > 0 {
-		merged.Topics = given.Topics
+	merged, fallback := found.Thread, given
+	if !found.exists { // what the source says beats a route
+		merged, fallback = given, found.Thread
 	}
-	if reflect.DeepEqual(merged, known) {
-		return slot, nil
+	merged.Title, merged.URL = cmp.Or(merged.Title, fallback.Title), cmp.Or(merged.URL, fallback.URL)
+	if merged.Channel = cmp.Or(merged.Channel, fallback.Channel); len(merged.Topics) == 0 {
+		merged.Topics = fallback.Topics
+	}
+	if found.exists && merged.Title == found.Title && merged.URL == found.URL && merged.Channel == found.Channel && len(merged.Topics) == len(found.Topics) {
+		return found.slot, nil
 	}
 	return t.SetThread(merged)
 }

@@ -1,17 +1,20 @@
 package writer
 
 import (
+	"cmp"
 	"errors"
 	"maps"
 	"time"
 
+	"commentd/internal/settings"
 	"commentd/store"
 )
 
 // The refusals of a post.
 var (
-	ErrBadParent = errors.New("the parent is not a public comment of this thread")
-	ErrKeyReused = errors.New("this Idempotency-Key was used for a different post")
+	ErrBadParent     = errors.New("the parent is not a public comment of this thread")
+	ErrUnknownThread = errors.New("there is no such thread, and only the CMS creates them")
+	ErrKeyReused     = errors.New("this Idempotency-Key was used for a different post")
 )
 
 // The attributes of a thread that hold what its first poster's page said about the article.
@@ -35,7 +38,8 @@ type Post struct {
 
 // Posted is the comment that a post became, now or the first time that it was sent.
 type Posted struct {
-	Slot store.Slot
+	Slot   store.Slot
+	Thread string // its key, which is not the one given if that was an alias
 	store.Quoted
 }
 
@@ -55,23 +59,39 @@ func (p *Post) decide(t *turn, posted *Posted) (err error) {
 			return ErrKeyReused
 		}
 		posted.Slot = earlier.id.Slot
-		posted.Quoted, err = t.Get(earlier.id)
+		thread, err := t.Thread(posted.Slot)
+		if posted.Thread = thread.Key; err == nil {
+			posted.Quoted, err = t.Get(earlier.id)
+		}
+		if thread.State == store.Hidden {
+			posted.Quote = store.Quote{}
+		}
 		return err
 	}
-	slot, exists, err := t.Find(p.Thread)
+	found, err := t.locate(p.Thread)
 	if err != nil {
 		return err
 	}
+	site, err := t.admit(found.State, p.Author.Kind)
+	if err != nil {
+		return err
+	} else if !found.exists && site.CMSThreadsOnly {
+		return ErrUnknownThread
+	}
+	slot := found.slot
 	if posted.Quote, err = p.quote(t, slot); err != nil {
 		return err
 	}
-	if !exists {
-		if _, err := t.SetThread(p.newThread()); err != nil {
+	if p.describe(&found, site) {
+		if _, err := t.SetThread(found.Thread); err != nil {
 			return err
 		}
 	}
-	posted.Slot = slot
+	posted.Slot, posted.Thread = slot, found.Key
 	posted.Comment = store.Comment{Parent: p.Parent.Floor, Time: t.now, Author: p.Author, Text: p.Text, Status: p.Status}
+	if p.Status == store.Approved && isHeld(site, &found.Thread, p.Author.Kind) {
+		posted.Status = store.Pending
+	}
 	if err := t.Add(slot, &posted.Comment); err != nil {
 		return err
 	}
@@ -95,8 +115,15 @@ func (p *Post) quote(t *turn, slot store.Slot) (store.Quote, error) {
 	return store.Quote{Public: true, Name: parent.Author.Name, Text: parent.Text}, err
 }
 
-func (p *Post) newThread() store.Thread {
-	thread := store.Thread{Key: p.Thread, Attrs: map[string]string{ReaderTitleAttr: p.Title, ReaderURLAttr: p.URL}}
-	maps.DeleteFunc(thread.Attrs, func(_, value string) bool { return value == "" })
-	return thread
+// describe adds what the poster's page says of the article, and reports whether the thread must be stored.
+func (p *Post) describe(thread *located, site *settings.Settings) bool {
+	if !thread.exists {
+		thread.Attrs = map[string]string{ReaderTitleAttr: p.Title, ReaderURLAttr: p.URL}
+		maps.DeleteFunc(thread.Attrs, func(_, value string) bool { return value == "" })
+	}
+	if site.TrustReaderTitles && thread.Title == "" && p.Title != "" && (p.URL == "" || site.Allows(p.URL)) {
+		thread.Title, thread.URL = p.Title, cmp.Or(thread.URL, p.URL)
+		return true
+	}
+	return !thread.exists
 }

@@ -10,11 +10,12 @@ import (
 
 // SetStatus is a moderator's command to give some comments one status.
 type SetStatus struct {
-	Time          time.Time
-	IDs           []store.ID
-	Versions      map[store.ID]uint32 // as the moderator read them, for those that are given
-	Status        store.Status
-	Actor, Reason string
+	Time     time.Time
+	IDs      []store.ID
+	Versions map[store.ID]uint32 // as the moderator read them, for those that are given
+	Status   store.Status
+	Reason   string
+	Staff
 }
 
 // StatusResult says what became of each id. Those that already had the status are in no part of it.
@@ -44,6 +45,12 @@ func (s *SetStatus) decide(t *turn, result *StatusResult) error {
 		}
 		seen[id] = true
 		current, err := t.Standing(id)
+		if err == nil && len(s.Channels) > 0 {
+			var thread store.Thread
+			if thread, err = t.Thread(id.Slot); err == nil && !s.Covers(thread.Channel) {
+				err = ErrOtherChannel
+			}
+		}
 		version, versioned := s.Versions[id]
 		switch {
 		case errors.Is(err, store.ErrNotFound):

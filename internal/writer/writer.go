@@ -16,6 +16,7 @@ import (
 	"github.com/prometheus/client_golang/prometheus"
 
 	"commentd/internal/disk"
+	"commentd/internal/settings"
 	"commentd/mq"
 	"commentd/store"
 )
@@ -67,7 +68,9 @@ type Writer struct {
 	applied       atomic.Uint64
 
 	// The rest belongs to the writer's goroutine.
-	clock       int64 // Unix microseconds of the last command that changed anything
+	clock       int64              // Unix microseconds of the last command that changed anything
+	committed   time.Time          // when the last batch was
+	settings    *settings.Settings // nil until they are needed again
 	receipts    receipts
 	checkpoints checkpoints
 	unapplied   *store.Batch // durable, and not yet in the store's files
@@ -77,11 +80,12 @@ type Writer struct {
 
 // request is a command on its way through the writer.
 type request struct {
-	time   time.Time
-	grows  bool // it adds comments, and so is refused when space is short
-	decide func(*turn) error
-	err    error
-	done   chan struct{}
+	time    time.Time
+	grows   bool // it adds comments, and so is refused when space is short
+	patient bool // it may wait a moment for company
+	decide  func(*turn) error
+	err     error
+	done    chan struct{}
 }
 
 // Open recovers the store from the queue, starting at the checkpoint in dir, and starts the writer.

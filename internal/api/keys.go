@@ -1,0 +1,34 @@
+package api
+
+import "github.com/cespare/xxhash/v2"
+
+// resolved is where a key led at one revision of the store.
+type resolved struct {
+	key, target string
+	revision    uint64
+}
+
+func (s *Server) canonicalKey(given []byte) (string, error) {
+	key, err := s.keys.Canonical(given)
+	if err != nil {
+		return "", malformed("bad_thread", "%v", err)
+	}
+	return key, nil
+}
+
+// threadKey returns the key under which a thread is stored, for any spelling or alias of it.
+func (s *Server) threadKey(given []byte) (string, error) {
+	key, err := s.canonicalKey(given)
+	if err != nil {
+		return "", err
+	}
+	place, revision := &s.aliases[xxhash.Sum64String(key)%uint64(len(s.aliases))], s.node.Store.Revision()
+	if known := place.Load(); known != nil && known.revision == revision && known.key == key {
+		return known.target, nil
+	}
+	target, err := s.node.Store.Resolve(key)
+	if err == nil {
+		place.Store(&resolved{key, target, revision})
+	}
+	return target, err
+}

@@ -1,0 +1,105 @@
+package api
+
+import (
+	"math"
+	"unicode/utf8"
+
+	"commentd/internal/pages"
+	"commentd/internal/plaintext"
+	"commentd/internal/views"
+	"commentd/store"
+)
+
+const (
+	maxPageSize   = 100
+	maxPageNumber = math.MaxInt
+)
+
+// listing is which page of which list a request asks for.
+type listing struct {
+	thread, topic string      // one of them
+	scored        views.Order // 0 for the order of time
+	cursor        string      // of a view
+	store.Query
+}
+
+func (l *listing) isFirstPage() bool {
+	return l.topic == "" && l.scored == 0 && l.Page == 1 && l.Size == pages.DefaultSize && !l.Oldest && !l.TopLevel
+}
+
+func (s *Server) listing(c call) (l listing, err error) {
+	if thread, topic := c.param("thread"), c.param("topic"); len(topic) == 0 {
+		l.thread, err = s.threadKey(thread)
+	} else if l.topic, err = plaintext.Label(string(topic)); err != nil || l.topic == "" || !utf8.Valid(topic) {
+		err = malformed("bad_topic", "a topic is 1 to 100 characters of UTF-8")
+	} else if len(thread) > 0 {
+		err = malformed("bad_topic", "give only one of thread and topic")
+	}
+	if err != nil {
+		return l, err
+	}
+	if l.Size, err = c.number("size", pages.DefaultSize, maxPageSize); err != nil {
+		return l, err
+	}
+	if l.Exact, err = c.flag("exact"); err != nil {
+		return l, err
+	}
+	if err := l.readOrder(c); err != nil {
+		return l, err
+	}
+	return l, l.readPlace(c)
+}
+
+func (l *listing) readOrder(c call) error {
+	order, view := c.param("order"), c.param("view")
+	switch string(order) {
+	case "", "newest":
+		if cursor := c.param("cursor"); len(order) == 0 && len(cursor) > 0 {
+			l.scored = views.OrderOf(cursor[0])
+		}
+	case "oldest":
+		l.Oldest = true
+	case "hot":
+		l.scored = views.Hot
+	case "top":
+		l.scored = views.Top
+	default:
+		return malformed("bad_order", "order must be newest, oldest, hot or top")
+	}
+	switch l.TopLevel = string(view) == "threaded"; {
+	case !l.TopLevel && len(view) > 0 && string(view) != "flat":
+		return malformed("bad_view", "view must be flat or threaded")
+	case l.TopLevel && (l.topic != "" || l.scored != 0):
+		return malformed("bad_view", "only a thread, in newest or oldest order, can be threaded")
+	case l.topic != "" && l.scored != 0:
+		return malformed("bad_order", "a topic's order must be newest or oldest")
+	}
+	return nil
+}
+
+func (l *listing) readPlace(c call) (err error) {
+	if l.Page, err = c.number("page", 0, maxPageNumber); err != nil {
+		return err
+	}
+	cursor, around := c.param("cursor"), c.param("around")
+	switch asked := l.Oldest; {
+	case min(l.Page, 1)+min(len(cursor), 1)+min(len(around), 1) > 1:
+		return malformed("bad_page", "give only one of page, cursor and around")
+	case len(cursor) > 0 && (l.topic != "" || l.scored != 0):
+		l.cursor = string(cursor)
+	case len(cursor) > 0:
+		if !pages.ParseCursor(string(cursor), &l.Query) {
+			return views.ErrBadCursor
+		} else if len(c.param("order")) > 0 && l.Oldest != asked {
+			return malformed("bad_cursor", "the cursor belongs to a list in another order")
+		}
+	case len(around) > 0:
+		var valid bool
+		if l.Around, valid = store.ParseID(string(around)); !valid {
+			return malformed("bad_around", "around is not the id of a comment")
+		}
+	default:
+		l.Page = max(l.Page, 1)
+	}
+	return nil
+}

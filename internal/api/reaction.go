@@ -1,0 +1,51 @@
+package api
+
+import (
+	"fmt"
+	"time"
+
+	"github.com/valyala/fasthttp"
+
+	"commentd/store"
+)
+
+func (s *Server) vote(c call) error {
+	var body struct {
+		Value *int8 `json:"value"`
+	}
+	id, err := c.commentID()
+	if err == nil {
+		err = c.decode(&body)
+	}
+	if err != nil {
+		return err
+	} else if body.Value == nil || *body.Value < -1 || *body.Value > 1 {
+		return malformed("bad_value", "value must be 1, -1 or 0")
+	}
+	counts, err := s.node.Writer.Vote(time.Now(), id, c.caller.Author, *body.Value)
+	if err != nil {
+		return err
+	}
+	return c.sendPrivate(fasthttp.StatusOK, fmt.Appendf(c.buffer(), `{"up":%d,"down":%d}`, counts.Up, counts.Down))
+}
+
+func (s *Server) report(c call) error {
+	var body struct {
+		Reason string `json:"reason"`
+	}
+	id, err := c.commentID()
+	if err == nil {
+		err = c.decode(&body)
+	}
+	if err != nil {
+		return err
+	}
+	reason, err := cleanReason(body.Reason)
+	if err == nil {
+		err = s.node.Writer.Report(store.Report{ID: id, Reporter: c.caller.ID, Reason: reason, Time: time.Now()})
+	}
+	if err != nil {
+		return err
+	}
+	return c.sendValue(fasthttp.StatusAccepted, struct{}{})
+}

@@ -1,0 +1,147 @@
+package api
+
+import (
+	"cmp"
+	"errors"
+	"fmt"
+	"net/url"
+	"time"
+
+	"github.com/go-json-experiment/json"
+	"github.com/go-json-experiment/json/jsontext"
+	"github.com/valyala/fasthttp"
+
+	"commentd/internal/plaintext"
+	"commentd/internal/settings"
+	"commentd/internal/writer"
+	"commentd/store"
+)
+
+const maxAliases = 100
+
+// optional is a field that stays as it is if it is left out, and is cleared by null.
+type optional[T any] struct{ value *T }
+
+func (o *optional[T]) UnmarshalJSONFrom(decoder *jsontext.Decoder) error {
+	o.value = new(T)
+	return json.UnmarshalDecode(decoder, o.value)
+}
+
+// cleaned is nil for a field that was left out. It notes the first error.
+func cleaned[T, U any](o optional[T], failure *error, code string, clean func(T) (U, error)) *U {
+	if o.value == nil {
+		return nil
+	}
+	value, err := clean(*o.value)
+	if err != nil && *failure == nil {
+		*failure = unacceptable(code, "%v", err)
+	}
+	return &value
+}
+
+type threadBody struct {
+	Thread     string             `json:"thread"`
+	Title      optional[string]   `json:"title"`
+	URL        optional[string]   `json:"url"`
+	Channel    optional[string]   `json:"channel"`
+	Topics     optional[[]string] `json:"topics"`
+	State      optional[string]   `json:"state"`
+	Moderation optional[string]   `json:"moderation"`
+	Aliases    optional[[]string] `json:"aliases"`
+}
+
+func (s *Server) putThread(c call) error {
+	var body threadBody
+	if err := c.decode(&body); err != nil {
+		return err
+	}
+	key, err := s.canonicalKey([]byte(body.Thread))
+	command := &writer.DescribeThread{
+		Time: time.Now(), Staff: c.staff(), Key: key,
+		Title:      cleaned(body.Title, &err, "bad_title", cleanTitle),
+		URL:        cleaned(body.URL, &err, "bad_url", cleanURL),
+		Channel:    cleaned(body.Channel, &err, "bad_channel", plaintext.Label),
+		Topics:     cleaned(body.Topics, &err, "bad_topics", plaintext.Topics[string]),
+		State:      cleaned(body.State, &err, "bad_state", parseState),
+		Moderation: cleaned(body.Moderation, &err, "bad_moderation", parseModeration),
+		Aliases:    cleaned(body.Aliases, &err, "bad_aliases", s.cleanAliases),
+	}
+	if err != nil {
+		return err
+	}
+	thread, err := s.node.Writer.DescribeThread(command)
+	if err != nil {
+		return err
+	}
+	return s.sendThread(c, &thread)
+}
+
+// cleanTitle cuts a long one, because a CMS that is saving an article can do nothing about a refusal.
+func cleanTitle(title string) (string, error) {
+	return plaintext.Prefix(plaintext.Clean(title), plaintext.MaxTitleCharacters), nil
+}
+
+func cleanURL(address string) (string, error) {
+	address = plaintext.Clean(address)
+	if u, err := url.Parse(address); len(address) > plaintext.MaxURLBytes {
+		return "", fmt.Errorf("the url is longer than %d bytes", plaintext.MaxURLBytes)
+	} else if err != nil || (u.Scheme != "" && u.Scheme != "http" && u.Scheme != "https") {
+		return "", errors.New("the url must be http(s) or relative")
+	}
+	return address, nil
+}
+
+func parseState(name string) (store.ThreadState, error) {
+	state, valid := store.ParseThreadState(cmp.Or(name, store.Active.String()))
+	if !valid {
+		return 0, errors.New("state must be open, closed or hidden")
+	}
+	return state, nil
+}
+
+func parseModeration(rule string) (string, error) {
+	if rule != "" && rule != settings.ReviewAfter && rule != settings.ReviewBefore {
+		return "", errors.New("moderation must be post, pre or null")
+	}
+	return rule, nil
+}
+
+func (s *Server) cleanAliases(aliases []string) (keys []string, err error) {
+	if len(aliases) > maxAliases {
+		return nil, fmt.Errorf("a thread can have %d aliases at most", maxAliases)
+	}
+	keys = make([]string, len(aliases))
+	for i := 0; i < len(aliases) && err == nil; i++ {
+		keys[i], err = s.canonicalKey([]byte(aliases[i]))
+	}
+	return keys, err
+}
+
+func (s *Server) getThread(c call) error {
+	key, err := s.threadKey(c.param("thread"))
+	if err != nil {
+		return err
+	}
+	thread, err := s.node.Pages.Thread(key)
+	switch {
+	case err != nil:
+		return err
+	case thread.Key == "":
+		return refusal(fasthttp.StatusNotFound, "unknown_thread", "there is no such thread")
+	case !c.staff().Covers(thread.Channel):
+		return writer.ErrOtherChannel
+	}
+	return s.sendThread(c, &thread)
+}
+
+func (s *Server) sendThread(c call, t *store.Thread) error {
+	total, err := s.node.Pages.Count(t.Key)
+	if err != nil {
+		return err
+	}
+	return c.sendValue(fasthttp.StatusOK, map[string]any{
+		"thread": t.Key, "title": t.Title, "url": t.URL, "channel": t.Channel, "state": t.State.String(), "moderation": t.Moderation,
+		"topics": append([]string{}, t.Topics...), "aliases": append([]string{}, t.Aliases...), "total": total,
+		"reader_title": t.Attrs[writer.ReaderTitleAttr], "reader_url": t.Attrs[writer.ReaderURLAttr],
+	})
+}

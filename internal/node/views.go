@@ -1,0 +1,41 @@
+package node
+
+import (
+	"context"
+	"os"
+	"path/filepath"
+
+	"github.com/prometheus/client_golang/prometheus"
+
+	"commentd/internal/views"
+)
+
+func (n *Node) openViews(opts views.Options) (err error) {
+	opts.FS = n.fs
+	if n.Views, err = views.Open(n.Dir, QueueDir(n.Dir), n.Store, n.Writer, opts); err != nil {
+		return err
+	}
+	n.parts = append(n.parts, n.Views)
+	return n.Metrics.Register(prometheus.NewGaugeFunc(
+		prometheus.GaugeOpts{Name: "commentd_views_lag_commands", Help: "Commands that boards and rankings have yet to see."},
+		func() float64 { return float64(n.Views.Lag()) }))
+}
+
+// Reindex builds a visitor's views anew, in real files. If it is interrupted, the next daemon goes on.
+func (n *Node) Reindex(ctx context.Context) error {
+	// Half a table must never be taken for a whole one, so it is moved away first.
+	dir := filepath.Join(n.Dir, views.Dir)
+	if err := os.RemoveAll(dir + ".old"); err != nil {
+		return err
+	}
+	if err := os.Rename(dir, dir+".old"); err != nil && !os.IsNotExist(err) {
+		return err
+	}
+	if err := os.RemoveAll(dir + ".old"); err != nil {
+		return err
+	}
+	if err := n.openViews(views.Options{}); err != nil {
+		return err
+	}
+	return n.Views.Settle(ctx)
+}

@@ -1,0 +1,70 @@
+package pages
+
+import (
+	"errors"
+
+	"commentd/store"
+)
+
+// shownChildren is how many replies come with their top-level comment.
+const shownChildren = 3
+
+func (r *Reader) appendThreaded(dst []byte, key string, q store.Query) ([]byte, error) {
+	page, replies := storedPages.Get().(*store.Page), storedPages.Get().(*store.Page)
+	defer storedPages.Put(page)
+	defer storedPages.Put(replies)
+	err := r.gate.pass(q.Page == 1, func() error {
+		if err := r.store.ReadPage(key, q, page); err != nil {
+			return err
+		}
+		dst = appendStoredHeading(dst, key, q, page)
+		for i := range page.Comments {
+			c := &page.Comments[i]
+			if *replies = (store.Page{Comments: replies.Comments[:0]}); c.Replies > 0 {
+				err := r.store.ReadReplies(store.ID{Slot: page.Slot, Floor: c.Floor}, 0, shownChildren, replies)
+				if err != nil && !errors.Is(err, store.ErrNotFound) { // which means removed just now
+					return err
+				}
+			}
+			dst = appendFamily(separate(dst), page.Slot, c, replies)
+		}
+		return nil
+	})
+	return append(dst, "]}"...), err
+}
+
+func appendFamily(dst []byte, slot store.Slot, c *store.Quoted, replies *store.Page) []byte {
+	if c.Status == store.Approved {
+		dst = AppendComment(dst, slot, c)
+		dst = dst[:len(dst)-len("}")]
+	} else {
+		dst = store.ID{Slot: slot, Floor: c.Floor}.Append(append(dst, `{"id":"`...))
+		dst = appendNumber(appendNumber(dst, `","floor":`, int(c.Floor)), `,"removed":true,"replies":`, int(c.Replies))
+	}
+	if dst = append(appendAll(append(dst, `,"children":[`...), replies), ']'); replies.Newer {
+		dst = appendAfter(append(dst, `,"more":`...), c.Floor, replies)
+	}
+	return append(dst, '}')
+}
+
+// appendAfter appends the cursor that follows some replies, which lie above a floor.
+func appendAfter(dst []byte, above uint32, replies *store.Page) []byte {
+	if !replies.Newer {
+		return append(dst, "null"...)
+	}
+	if n := len(replies.Comments); n > 0 {
+		above = replies.Comments[n-1].Floor
+	}
+	return append(appendCursor(append(dst, '"'), true, true, above), '"')
+}
+
+// AppendReplies appends the replies to a top-level comment that lie above a floor, oldest first.
+func (r *Reader) AppendReplies(dst []byte, root store.ID, above uint32, size int) ([]byte, error) {
+	page := storedPages.Get().(*store.Page)
+	defer storedPages.Put(page)
+	if err := r.gate.pass(false, func() error { return r.store.ReadReplies(root, above, size, page) }); err != nil {
+		return dst, err
+	}
+	dst = appendAfter(append(appendNumber(dst, `{"total":`, page.Total), `,"next":`...), max(above, root.Floor), page)
+	return append(appendAll(append(dst, `,"comments":[`...), page), "]}"...), nil
+}

@@ -1,0 +1,86 @@
+package pages
+
+import (
+	"errors"
+	"log/slog"
+	"slices"
+
+	"commentd/internal/disk"
+	"commentd/internal/views"
+	"commentd/store"
+)
+
+// A view lags, so each of its comments is read from the store as it is now, and left out unless it still belongs.
+
+// AppendBoard appends a page of a topic's board. Around is optional.
+func (r *Reader) AppendBoard(dst []byte, v *views.Views, topic string, q views.Query, around store.ID) ([]byte, error) {
+	err := r.gate.pass(q.Page == 1, func() error {
+		if around != (store.ID{}) {
+			c, thread, err := r.store.Get(around)
+			if err != nil {
+				return err
+			} else if !isOnBoard(&thread, topic) {
+				return store.ErrNotFound
+			}
+			q.Slot, q.Around = around.Slot, &store.Summary{Floor: c.Floor, Time: c.Time}
+		}
+		page, err := v.Board(topic, q)
+		if err != nil {
+			return err
+		}
+		dst = appendViewHeading(dst, heading{key: topic, isBoard: true, state: store.Active.String(), size: q.Size}, &page)
+		for _, id := range page.IDs {
+			c, thread, err := r.store.Get(id)
+			if _, damaged := errors.AsType[*disk.DamageError](err); damaged {
+				slog.Warn("a board leaves out a comment", "error", err)
+			} else if err != nil {
+				return err
+			} else if c.Status == store.Approved && isOnBoard(&thread, topic) {
+				dst = AppendComment(separate(dst), id.Slot, &c, "thread", thread.Key, "title", thread.Title, "url", thread.URL)
+			}
+		}
+		return nil
+	})
+	return append(dst, "]}"...), err
+}
+
+func isOnBoard(thread *store.Thread, topic string) bool {
+	return thread.State != store.Hidden && slices.Contains(thread.Topics, topic)
+}
+
+// AppendScored appends a page of a thread's hot or top comments. Around is optional.
+func (r *Reader) AppendScored(dst []byte, v *views.Views, key string, order views.Order, q views.Query, around store.ID) ([]byte, error) {
+	err := r.gate.pass(q.Page == 1, func() error {
+		slot, thread, err := r.find(key)
+		if err != nil {
+			return err
+		}
+		page := views.Page{Number: max(q.Page, 1)}
+		if q.Slot = slot; around != (store.ID{}) {
+			if q.Around = (&store.Summary{Floor: around.Floor}); around.Slot != slot {
+				return store.ErrNotFound
+			}
+		}
+		if thread.Key != "" && thread.State != store.Hidden {
+			if page, err = v.Scored(order, q); err != nil {
+				return err
+			}
+		}
+		dst = appendViewHeading(dst, heading{key: key, state: thread.State.String(), size: q.Size}, &page)
+		for _, id := range page.IDs {
+			c, _, err := r.store.Get(id)
+			if err != nil {
+				return err
+			} else if c.Status == store.Approved && order.Admits(c.Up, c.Down) {
+				dst = AppendComment(separate(dst), slot, &c)
+			}
+		}
+		return nil
+	})
+	return append(dst, "]}"...), err
+}
+
+func appendViewHeading(dst []byte, h heading, page *views.Page) []byte {
+	h.total, h.number, h.exact, h.next, h.prev = page.Total, page.Number, true, page.Next, page.Prev
+	return h.append(dst)
+}

@@ -1,0 +1,163 @@
+package views
+
+import (
+	"cmp"
+	"fmt"
+	"maps"
+	"slices"
+	"sort"
+
+	"commentd/internal/table"
+	"commentd/internal/wire"
+	"commentd/store"
+)
+
+// A board is the references to its public comments, sorted, in blocks. A directory in memory has
+// each block's first reference and rank. So any page costs one or two look-ups, and a comment can
+// join or leave anywhere: one approved late, or all of a thread's.
+
+const (
+	refSize   = 20
+	blockRefs = 128
+)
+
+// ref is a comment's place on a board.
+type ref struct {
+	time int64
+	store.ID
+}
+
+func (r ref) compare(other ref) int {
+	if r.time != other.time {
+		return cmp.Compare(r.time, other.time)
+	}
+	return cmp.Or(cmp.Compare(r.Slot, other.Slot), cmp.Compare(r.Floor, other.Floor))
+}
+
+// append keeps the order, also of times before 1970.
+func (r ref) append(dst []byte) []byte {
+	return be.AppendUint32(be.AppendUint64(be.AppendUint64(dst, uint64(r.time)^1<<63), uint64(r.Slot)), r.Floor)
+}
+
+func decodeRef(b []byte) ref {
+	return ref{int64(be.Uint64(b) ^ 1<<63), store.ID{Slot: store.Slot(be.Uint64(b[8:])), Floor: be.Uint32(b[16:])}}
+}
+
+type block struct {
+	first         ref
+	before, count int
+}
+
+// directory never changes once readers have it.
+type directory []block
+
+func (d directory) total() int {
+	if len(d) == 0 {
+		return 0
+	}
+	return d[len(d)-1].before + d[len(d)-1].count
+}
+
+func (d directory) with(first ref, count int) directory {
+	return append(d, block{first, d.total(), count})
+}
+
+// holding returns the index of the block where a reference is, or would go.
+func (d directory) holding(r ref) int {
+	return max(0, sort.Search(len(d), func(i int) bool { return d[i].first.compare(r) > 0 })-1)
+}
+
+func boardPrefix(space byte, topic string) []byte {
+	return wire.AppendString(append(make([]byte, 0, 64), space), topic)
+}
+
+// directory needs v.mu, unless the caller is the views' goroutine.
+func (v *Views) directory(topic string) (d directory, err error) {
+	if known, ok := v.directories.Load(topic); ok {
+		return known.(directory), nil
+	}
+	prefix := boardPrefix(directorySpace, topic)
+	err = v.table.Scan(prefix, table.Past(prefix), false, func(key, count []byte) bool {
+		d = d.with(decodeRef(key[len(prefix):]), int(count[0]))
+		return true
+	})
+	if err == nil && len(d) > 0 { // so that asking for unknown topics takes no memory
+		v.directories.Store(topic, d)
+	}
+	return d, err
+}
+
+func (v *Views) readBlock(topic string, b block) ([]ref, error) {
+	stored, err := v.table.Get(b.first.append(boardPrefix(blockSpace, topic)))
+	if err == nil && len(stored) != b.count*refSize {
+		return nil, fmt.Errorf("the board %q has lost a block: run commentd reindex", topic)
+	}
+	refs := make([]ref, len(stored)/refSize)
+	for i := range refs {
+		refs[i] = decodeRef(stored[i*refSize:])
+	}
+	return refs, err
+}
+
+// changeBoard rewrites the blocks that some references join or leave, and returns the new directory.
+func (u *update) changeBoard(topic string, belongs map[ref]bool) (directory, error) {
+	old, err := u.directory(topic)
+	if err != nil {
+		return nil, err
+	}
+	changes := slices.SortedFunc(maps.Keys(belongs), ref.compare)
+	next := make(directory, 0, len(old)+1)
+	for i := range max(len(old), 1) {
+		n, isLast := 0, i >= len(old)-1
+		for n < len(changes) && (isLast || changes[n].compare(old[i+1].first) < 0) {
+			n++
+		}
+		var refs []ref
+		if i < len(old) && n == 0 {
+			next = next.with(old[i].first, old[i].count)
+			continue
+		} else if i < len(old) {
+			if refs, err = u.readBlock(topic, old[i]); err != nil {
+				return nil, err
+			}
+			u.putBlock(topic, old[i].first, nil)
+		}
+		refs, changes = merge(refs, changes[:n], belongs), changes[n:]
+		size := blockRefs // the end of a board only grows, and elsewhere room is left for more
+		if parts := (len(refs) + blockRefs - 1) / blockRefs; !isLast && parts > 1 {
+			size = (len(refs) + parts - 1) / parts
+		}
+		for part := range slices.Chunk(refs, size) {
+			u.putBlock(topic, part[0], part)
+			next = next.with(part[0], len(part))
+		}
+	}
+	return next, nil
+}
+
+func merge(refs, changes []ref, belongs map[ref]bool) []ref {
+	merged := make([]ref, 0, len(refs)+len(changes))
+	for _, change := range changes {
+		i, found := slices.BinarySearchFunc(refs, change, ref.compare)
+		if merged, refs = append(merged, refs[:i]...), refs[i:]; found {
+			refs = refs[1:]
+		}
+		if belongs[change] {
+			merged = append(merged, change)
+		}
+	}
+	return append(merged, refs...)
+}
+
+// putBlock removes the block if there are no references.
+func (u *update) putBlock(topic string, first ref, refs []ref) {
+	var content, count []byte
+	if len(refs) > 0 {
+		content, count = make([]byte, 0, len(refs)*refSize), []byte{byte(len(refs))}
+	}
+	for _, r := range refs {
+		content = r.append(content)
+	}
+	u.values[string(first.append(boardPrefix(blockSpace, topic)))] = content
+	u.values[string(first.append(boardPrefix(directorySpace, topic)))] = count
+}

@@ -1,0 +1,88 @@
+package views
+
+import (
+	"encoding/binary"
+	"errors"
+	"fmt"
+	"time"
+
+	"commentd/internal/wire"
+	"commentd/store"
+)
+
+// The keys of the views' table start with one of these. See docs/formats/views.md.
+const (
+	progressSpace  = 'p'
+	activitySpace  = 'a'
+	blockSpace     = 'b'
+	directorySpace = 'd'
+	hotSpace       = 'h'
+	jobSpace       = 'j'
+	scoreSpace     = 's'
+	topSpace       = 't'
+	topicsSpace    = 'm'
+)
+
+var (
+	be             = binary.BigEndian
+	progressFormat = wire.Format{Magic: "cdVW", Version: 1}
+)
+
+func slotKey(space byte, slot store.Slot) []byte {
+	return be.AppendUint64(append(make([]byte, 0, 24), space), uint64(slot))
+}
+
+// progress is how far the views have come.
+type progress struct {
+	position uint64
+	// rebuilding says that the threads from next on have yet to be read from the store.
+	rebuilding bool
+	next       store.Slot
+	// scanning says that there may be a job, or rebuilding, to do. It is not stored.
+	scanning bool
+	job      store.Slot // where to look for the next, past those that are done; not stored either
+}
+
+func (v *Views) loadProgress() error {
+	stored, err := v.table.Get([]byte{progressSpace})
+	if err != nil {
+		return err
+	}
+	p := progress{position: v.writer.Position(), rebuilding: true, scanning: true}
+	if stored != nil {
+		body, err := progressFormat.Unwrap("the table of views", stored)
+		r := wire.NewReader(body)
+		p.position, p.next, p.rebuilding = r.Fixed64(), store.Slot(r.Fixed64()), r.Byte() != 0
+		if err = errors.Join(err, r.Err()); err != nil {
+			return err
+		}
+	}
+	if p.position > v.writer.Position() {
+		return fmt.Errorf("the views are at command %d, and the store at %d", p.position, v.writer.Position())
+	}
+	v.progress, v.saved = p, p
+	v.position.Store(p.position)
+	return nil
+}
+
+// save makes the views durable, and only then lets the queue go of what they have seen.
+func (v *Views) save() error {
+	p := v.progress
+	if v.savedAt = time.Now(); v.busy == nil || (p == v.saved && len(v.busy.unsaved) == 0) {
+		return nil
+	}
+	body := append(binary.LittleEndian.AppendUint64(binary.LittleEndian.AppendUint64(nil, p.position), uint64(p.next)), 0)
+	if p.rebuilding {
+		body[len(body)-1] = 1
+	}
+	values := v.busy.takeUnsaved()
+	values[string(progressSpace)] = progressFormat.Wrap(body)
+	if err := v.table.Put(values); err != nil {
+		return err
+	}
+	if err := v.table.Flush(); err != nil {
+		return err
+	}
+	v.saved = p
+	return v.consumer.Ack(p.position)
+}

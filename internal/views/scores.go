@@ -1,0 +1,113 @@
+package views
+
+import (
+	"math"
+	"slices"
+	"strconv"
+	"time"
+
+	"commentd/internal/table"
+	"commentd/store"
+)
+
+// Order is a way of sorting a thread's comments by their votes.
+type Order byte
+
+// The orders.
+const (
+	Hot Order = hotSpace
+	Top Order = topSpace
+)
+
+const (
+	maxScored = 100
+	// hotHalfLife is how much newer a comment must be to be as hot with half the support.
+	hotHalfLife = 3 * time.Hour
+)
+
+// OrderOf returns the order whose cursors start with a letter, or 0.
+func OrderOf(letter byte) Order {
+	if order := Order(letter); order == Hot || order == Top {
+		return order
+	}
+	return 0
+}
+
+// Admits reports whether a comment with these votes has a place in the order.
+func (o Order) Admits(up, down uint32) bool { return up > 0 && (o == Top || up > down) }
+
+// score depends on nothing but the comment, so a list stays sorted as time passes.
+func (o Order) score(c store.Summary) float64 {
+	up, n := float64(c.Up), float64(c.Up)+float64(c.Down)
+	if o == Hot {
+		return math.Log2(up-float64(c.Down)) + float64(c.Time.UnixMicro())/float64(hotHalfLife.Microseconds())
+	}
+	// The lower end of Wilson's 95% interval for the share of votes that are for it.
+	const z = 1.96
+	return (up + z*z/2 - z*math.Sqrt(up*(n-up)/n+z*z/4)) / (n + z*z)
+}
+
+// key sorts by score and then by floor.
+func (o Order) key(slot store.Slot, c store.Summary) []byte {
+	bits := math.Float64bits(o.score(c))
+	sortable := bits ^ (uint64(int64(bits)>>63) | 1<<63)
+	return be.AppendUint32(be.AppendUint64(slotKey(byte(o), slot), sortable), c.Floor)
+}
+
+const scoreKeySize = 21
+
+// rescore moves each comment whose votes or status changed. Its own key holds those that it has in the lists.
+func (u *update) rescore() error {
+	for id, c := range u.scored {
+		own := be.AppendUint32(slotKey(scoreSpace, id.Slot), id.Floor)
+		old, err := u.table.Get(own)
+		if err != nil {
+			return err
+		}
+		for key := range slices.Chunk(old, scoreKeySize) {
+			u.values[string(key)] = nil
+		}
+		var keys []byte
+		for _, order := range []Order{Hot, Top} {
+			if c.Status == store.Approved && order.Admits(c.Up, c.Down) {
+				key := order.key(id.Slot, c)
+				keys, u.values[string(key)] = append(keys, key...), []byte{1}
+			}
+		}
+		u.values[string(own)] = keys
+	}
+	return nil
+}
+
+// Scored returns a page of the best hundred of a thread's comments. The error is store.ErrNotFound
+// if q.Around is not one of them.
+func (v *Views) Scored(order Order, q Query) (page Page, err error) {
+	ids := make([]store.ID, 0, maxScored)
+	prefix := slotKey(byte(order), q.Slot)
+	err = v.table.Scan(prefix, table.Past(prefix), true, func(key, _ []byte) bool {
+		ids = append(ids, store.ID{Slot: q.Slot, Floor: be.Uint32(key[scoreKeySize-4:])})
+		return len(ids) < maxScored
+	})
+	cursor := func(start int) string { return string(order) + strconv.Itoa(start) }
+	page.Total, page.Number = len(ids), max(q.Page, 1)
+	start := min(page.Number-1, maxScored) * q.Size
+	if q.Cursor != "" {
+		if start, _ = strconv.Atoi(q.Cursor[1:]); start < 0 || start >= maxScored || cursor(start) != q.Cursor {
+			return page, ErrBadCursor
+		}
+		page.Number = start/q.Size + 1
+	} else if q.Around != nil {
+		i := slices.Index(ids, store.ID{Slot: q.Slot, Floor: q.Around.Floor})
+		if i < 0 {
+			return page, store.ErrNotFound
+		}
+		start, page.Number = i-i%q.Size, i/q.Size+1
+	}
+	if page.IDs = ids[min(start, len(ids)):min(start+q.Size, len(ids))]; start+q.Size < len(ids) {
+		page.Next = cursor(start + q.Size)
+	}
+	if start > 0 && len(page.IDs) > 0 {
+		page.Prev = cursor(max(start-q.Size, 0))
+	}
+	return page, err
+}

@@ -1,0 +1,177 @@
+// Package views keeps what is derived from the store in order to be read in another order: topic
+// boards, each thread's hot and top comments, and the busiest threads.
+//
+// One goroutine follows the queue, a moment behind the writer. A view holds references only, so
+// its reader must check that a comment is still public. All updates set absolute values: an event
+// may be seen twice, or after a scan that already showed it, and the views still end up right.
+package views
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"fmt"
+	"log/slog"
+	"path/filepath"
+	"runtime"
+	"sync"
+	"sync/atomic"
+	"time"
+
+	"commentd/internal/disk"
+	"commentd/internal/table"
+	"commentd/mq"
+	"commentd/store"
+)
+
+// Dir is where a data directory keeps its views. They are rebuilt if it is missing.
+const Dir = "views"
+
+// Writer is what the views need to know of the writer.
+type Writer interface {
+	Position() uint64
+	Ready() error
+}
+
+// Options configure Views. Zero values mean the defaults.
+type Options struct {
+	// Every is how often the views look for changes: 200 ms.
+	Every time.Duration
+	// SaveEvery is how often they are made durable: 30 s.
+	SaveEvery time.Duration
+	Now       func() time.Time
+	FS        disk.FS
+}
+
+// Views may be read from any goroutine.
+type Views struct {
+	opts     Options
+	store    *store.Store
+	writer   Writer
+	table    *table.Table
+	consumer *mq.Consumer
+
+	// mu makes a change to the boards' blocks and to their directories one step for readers.
+	mu          sync.RWMutex
+	directories sync.Map // by topic, of directory
+
+	leaders  atomic.Pointer[leaders]
+	position atomic.Uint64 // of the last command that is in the views
+	settle   chan chan error
+	stop     context.CancelFunc
+	stopped  chan error
+
+	// The rest belongs to the goroutine.
+	progress progress
+	saved    progress
+	savedAt  time.Time
+	busy     *activity // nil until loaded
+}
+
+// Open opens the views of the data directory, and starts following its queue.
+func Open(dir, queueDir string, s *store.Store, w Writer, opts Options) (_ *Views, err error) {
+	opts.Every, opts.SaveEvery = cmp.Or(opts.Every, 200*time.Millisecond), cmp.Or(opts.SaveEvery, 30*time.Second)
+	if opts.Now == nil {
+		opts.Now = time.Now
+	}
+	v := &Views{opts: opts, store: s, writer: w, settle: make(chan chan error), stopped: make(chan error, 1), savedAt: time.Now()}
+	v.leaders.Store(&leaders{})
+	if v.table, err = table.Open(disk.OrOS(opts.FS), filepath.Join(dir, Dir)); err == nil {
+		if err = v.loadProgress(); err != nil {
+			err = errors.Join(err, v.table.Close())
+		}
+	}
+	if err != nil {
+		return nil, fmt.Errorf("%w: run commentd reindex", err)
+	}
+	if v.consumer, err = mq.OpenConsumer(queueDir, "views", mq.Options{FS: opts.FS}); err != nil {
+		return nil, errors.Join(err, v.table.Close())
+	}
+	ctx, stop := context.WithCancel(context.Background())
+	v.stop = stop
+	go func() { v.stopped <- v.run(ctx) }()
+	return v, nil
+}
+
+// Lag returns how many commands the views have yet to see.
+func (v *Views) Lag() uint64 {
+	seen := v.position.Load()
+	return v.writer.Position() - seen
+}
+
+// Settle returns once the views show every change that was answered before the call.
+func (v *Views) Settle(ctx context.Context) error {
+	done := make(chan error, 1)
+	select {
+	case v.settle <- done:
+	case <-ctx.Done():
+		return ctx.Err()
+	}
+	select {
+	case err := <-done:
+		return err
+	case <-ctx.Done():
+		return ctx.Err()
+	}
+}
+
+// Close saves the views. No read may be in progress.
+func (v *Views) Close() error {
+	v.stop()
+	return errors.Join(<-v.stopped, v.consumer.Close(), v.table.Close())
+}
+
+func (v *Views) run(ctx context.Context) error {
+	tick := time.NewTicker(v.opts.Every)
+	defer tick.Stop()
+	for failing := false; ; {
+		var waiting chan error
+		select {
+		case <-ctx.Done():
+			if failing {
+				return nil // the next start goes on from the last save
+			}
+			return v.save()
+		case waiting = <-v.settle:
+		case <-tick.C:
+		}
+		err := v.catchUp(ctx, waiting != nil)
+		if waiting != nil {
+			waiting <- err
+		}
+		if err != nil && !failing {
+			slog.Error("boards and rankings are standing still", "error", err)
+		}
+		if failing = err != nil; failing {
+			v.progress, v.busy = v.saved, nil // memory may be half changed, and going over it again is harmless
+			v.progress.scanning = true
+		}
+	}
+}
+
+// catchUp works in short steps, and lets requests run between them.
+func (v *Views) catchUp(ctx context.Context, rankNow bool) (err error) {
+	if err := v.writer.Ready(); err != nil { // leave what room there is to the moderators
+		return err
+	}
+	if v.busy == nil {
+		if v.busy, err = loadActivity(v.table); err != nil {
+			return err
+		}
+	}
+	for target, more := v.writer.Position(), true; more && ctx.Err() == nil; runtime.Gosched() {
+		if err := v.step(); err != nil {
+			return err
+		}
+		more = v.progress.position < target || v.progress.scanning
+		if err := v.rank(rankNow && !more); err != nil {
+			return err
+		}
+		if time.Since(v.savedAt) >= v.opts.SaveEvery {
+			if err := v.save(); err != nil {
+				return err
+			}
+		}
+	}
+	return nil
+}

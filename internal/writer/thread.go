@@ -1,0 +1,132 @@
+package writer
+
+import (
+	"errors"
+	"fmt"
+	"reflect"
+	"slices"
+	"time"
+
+	"commentd/store"
+)
+
+// ErrAliasInUse wraps the reason why a key cannot become an alias.
+var ErrAliasInUse = errors.New("the alias is in use")
+
+// DescribeThread is the command to create or change a thread. A nil field stays as it is. Its
+// texts have been cleaned, and its keys are canonical.
+type DescribeThread struct {
+	Time time.Time
+	Staff
+	Key                             string
+	Title, URL, Channel, Moderation *string
+	Topics, Aliases                 *[]string
+	State                           *store.ThreadState
+}
+
+// DescribeThread returns the thread as it now is.
+func (w *Writer) DescribeThread(d *DescribeThread) (store.Thread, error) {
+	thread := new(store.Thread)
+	r := &request{time: d.Time, decide: func(t *turn) (err error) {
+		*thread, err = d.decide(t)
+		return err
+	}}
+	if err := w.submit(w.others, r, w.opts.Patience); err != nil {
+		return store.Thread{}, err
+	}
+	return *thread, nil
+}
+
+func (d *DescribeThread) decide(t *turn) (store.Thread, error) {
+	found, err := t.locate(d.Key)
+	if err != nil {
+		return store.Thread{}, err
+	}
+	thread := found.Thread
+	replace(&thread.Title, d.Title)
+	replace(&thread.URL, d.URL)
+	replace(&thread.Channel, d.Channel)
+	replace(&thread.Moderation, d.Moderation)
+	replace(&thread.Topics, d.Topics)
+	replace(&thread.State, d.State)
+	if !d.Covers(thread.Channel) || (found.exists && !d.Covers(found.Channel)) {
+		return thread, ErrOtherChannel
+	}
+	if d.Aliases != nil {
+		if thread.Aliases, err = t.freeAliases(thread.Key, *d.Aliases); err != nil {
+			return thread, err
+		}
+	}
+	if found.exists && reflect.DeepEqual(thread, found.Thread) { // a CMS says the same on every save
+		return thread, nil
+	}
+	if _, err := t.SetThread(thread); err != nil {
+		return thread, err
+	}
+	return thread, t.Audit(store.AuditEntry{Time: t.now, Actor: d.Actor, Action: "thread", Target: thread.Key, Detail: thread.State.String()})
+}
+
+func replace[T any](field, with *T) {
+	if with != nil {
+		*field = *with
+	}
+}
+
+// freeAliases returns the keys that are to lead to a thread, unless one would hide something.
+func (t *turn) freeAliases(key string, asked []string) (aliases []string, err error) {
+	for _, alias := range asked {
+		if alias == key || slices.Contains(aliases, alias) {
+			continue
+		}
+		other, err := t.locate(alias)
+		switch {
+		case err != nil:
+			return nil, err
+		case other.Key != alias && other.Key != key:
+			return nil, fmt.Errorf("%w: %q leads to the thread %q", ErrAliasInUse, alias, other.Key)
+		case other.Key == alias && (other.floors > 0 || len(other.Aliases) > 0):
+			return nil, fmt.Errorf("%w: %q has comments or aliases of its own", ErrAliasInUse, alias)
+		}
+		aliases = append(aliases, alias)
+	}
+	return aliases, nil
+}
+
+// located is a thread, or what it would be if it were created now.
+type located struct {
+	store.Thread
+	slot   store.Slot
+	exists bool
+	floors int
+}
+
+// locate follows an alias. A key with comments cannot be one, so a busy thread costs no look-up.
+func (t *turn) locate(key string) (found located, err error) {
+	if found, err = t.lookAt(key); err != nil || found.floors > 0 {
+		return found, err
+	}
+	target, err := t.Resolve(key)
+	if err != nil || target == key {
+		return found, err
+	}
+	return t.lookAt(target)
+}
+
+func (t *turn) lookAt(key string) (found located, err error) {
+	if found.slot, found.exists, err = t.Find(key); err != nil {
+		return found, err
+	}
+	if found.exists {
+		if found.Thread, err = t.Thread(found.slot); err == nil {
+			found.floors, err = t.Floors(found.slot)
+		}
+		return found, err
+	}
+	site, err := t.settings()
+	if err != nil {
+		return found, err
+	}
+	route := site.RouteFor(key)
+	found.Thread = store.Thread{Key: key, Channel: route.Channel, Topics: route.Topics}
+	return found, nil
+}
