@@ -1,0 +1,63 @@
+// Package fragment renders a page of comments as HTML, for crawlers and server-side includes.
+// The markup and the words are the widget's own (static/widget), so that nothing moves when it takes over.
+package fragment
+
+import (
+	"bytes"
+	_ "embed"
+	"encoding/json"
+	"fmt"
+	"html/template"
+	"time"
+)
+
+//go:embed fragment.html
+var source string
+
+var templates = func() map[bool]*template.Template {
+	parse := func(l language) *template.Template {
+		return template.Must(template.New("fragment").Funcs(template.FuncMap{
+			"lang": func() string { return l.tag }, "word": l.word, "number": number,
+			"pieces": pieces, "initial": initial, "hue": hue, "isWeb": isWeb,
+		}).Parse(oneLine(source)))
+	}
+	return map[bool]*template.Template{false: parse(english), true: parse(chinese)}
+}()
+
+type list struct {
+	Thread, State      string
+	Total, Page, Pages int
+	Pinned, Comments   []comment
+}
+
+type comment struct {
+	ID, Parent, Text string
+	Floor, Up, Down  int
+	Time             time.Time
+	Edited           bool
+	Author           struct{ ID, Name, Kind, Picture, Region string }
+	Quote            *struct {
+		Floor      int
+		Name, Text string
+		Removed    bool
+	}
+	// Listed is false of a pinned comment's copy above the list, which has no anchor and no schema.org markup.
+	Listed bool `json:"-"`
+}
+
+// Append appends the HTML of a list, given as the body of GET /api/v1/comments. A lang that names
+// Chinese gives Chinese, and any other English. On an error dst is returned as it was.
+func Append(dst, listJSON []byte, lang string) ([]byte, error) {
+	var l list
+	if err := json.Unmarshal(listJSON, &l); err != nil {
+		return dst, fmt.Errorf("read a list to render as HTML: %w", err)
+	}
+	for i := range l.Comments {
+		l.Comments[i].Listed = true
+	}
+	out := bytes.NewBuffer(dst)
+	if err := templates[namesChinese(lang)].Execute(out, &l); err != nil {
+		return dst, fmt.Errorf("render a list as HTML: %w", err)
+	}
+	return out.Bytes(), nil
+}
