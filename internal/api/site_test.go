@@ -5,9 +5,12 @@ import (
 	"errors"
 	"fmt"
 	"log/slog"
+	"maps"
 	"net"
 	"testing"
 	"time"
+
+	"github.com/golang-jwt/jwt/v5"
 
 	"commentd/internal/api"
 	"commentd/internal/client"
@@ -17,7 +20,10 @@ import (
 	. "commentd/internal/testbed"
 )
 
-const adminToken = "the admin's token"
+const (
+	adminToken = "the admin's token"
+	jwtSecret  = "what only the CMS and commentd know"
+)
 
 func init() { slog.SetDefault(slog.New(slog.DiscardHandler)) }
 
@@ -47,7 +53,9 @@ func newSite(t *testing.T, configure ...func(*site)) *site {
 func (s *site) start() {
 	s.nodeOptions.FS = s.disk
 	n := Must(node.Open("/data", s.nodeOptions))
-	server := api.New(n, identity.New(adminToken, "the site's secret"), s.apiOptions)
+	authority := identity.New(adminToken, "the site's secret")
+	OK(authority.TrustCMS(jwtSecret, n.Manifest.AuthorSalt))
+	server := api.New(n, authority, s.apiOptions)
 	ctx, cancel := context.WithCancel(context.Background())
 	served := make(chan error)
 	listen := func(side api.Side) client.Client {
@@ -85,12 +93,7 @@ func (s *site) fill(thread string, count int) []string {
 	return ids
 }
 
-func (s *site) texts(thread string) (texts []string) {
-	for _, c := range Must(s.All(thread)) {
-		texts = append(texts, c.Text)
-	}
-	return texts
-}
+func (s *site) texts(thread string) []string { return textsOf(Must(s.All(thread))) }
 
 func get(c client.Client, id string) (client.Comment, error) {
 	return client.Call[client.Comment](c, "GET", "/api/v1/comments/"+id, nil)
@@ -103,4 +106,39 @@ func refusal(_ any, err error) string {
 	}
 	OK(err)
 	return ""
+}
+
+type object = map[string]any
+
+// call returns the refusal, or "".
+func call(c client.Client, method, path string, body any, headers ...string) string {
+	return refusal(client.Call[any](c, method, "/api/v1/"+path, body, headers...))
+}
+
+func (s *site) configure(change object) {
+	Must(client.Call[any](s.admin, "PATCH", "/api/v1/admin/settings", change))
+}
+
+func (s *site) describe(thread object) object {
+	return Must(client.Call[object](s.admin, "PUT", "/api/v1/admin/threads", thread))
+}
+
+func (s *site) settle() { OK(s.node.Views.Settle(context.Background())) }
+
+func claims(more object) jwt.MapClaims {
+	all := jwt.MapClaims{"aud": "commentd", "sub": "user-7", "name": "Seven", "exp": time.Now().Add(time.Hour).Unix()}
+	maps.Copy(all, more)
+	maps.DeleteFunc(all, func(_ string, value any) bool { return value == nil })
+	return all
+}
+
+func (s *site) signedIn(more object) client.Client {
+	return s.As(Must(jwt.NewWithClaims(jwt.SigningMethodHS256, claims(more)).SignedString([]byte(jwtSecret))))
+}
+
+func textsOf(comments []client.Comment) (texts []string) {
+	for _, c := range comments {
+		texts = append(texts, c.Text)
+	}
+	return texts
 }

@@ -86,16 +86,19 @@ func Call[T any](c Client, method, path string, body any, headers ...string) (va
 
 // Comment is a comment, in a list or alone.
 type Comment struct {
-	ID                 string
-	Floor              int
-	Author             struct{ ID, Name, Kind string }
-	Text               string
-	Time               time.Time
-	Parent             string
-	Quote              *Quote
-	Up, Down, Replies  int
-	Thread, Title, URL string
-	Status, Token      string
+	ID                    string
+	Floor                 int
+	Author                struct{ ID, Name, Kind, Picture, Region string }
+	Text                  string
+	Time                  time.Time
+	Parent                string
+	Quote                 *Quote
+	Up, Down, Replies     int
+	Thread, Title, URL    string
+	Status, Reason, Token string
+	Edited, Removed       bool
+	Children              []Comment
+	More                  string
 }
 
 // Quote is what a reply shows of its parent.
@@ -107,7 +110,7 @@ type Quote struct {
 
 // Page is one page of a list. Next and Prev are empty for null.
 type Page struct {
-	Thread, State            string
+	Thread, Topic, State     string
 	Total, Page, Pages, Size int
 	Exact                    bool
 	Next, Prev               string
@@ -158,4 +161,18 @@ type StatusResult struct {
 // SetStatus needs a moderator's token.
 func (c Client) SetStatus(status string, ids ...string) (StatusResult, error) {
 	return Call[StatusResult](c, http.MethodPost, "/api/v1/admin/comments/status", map[string]any{"ids": ids, "status": status})
+}
+
+// Votes are a comment's counts.
+type Votes struct{ Up, Down int }
+
+// Vote votes 1, -1 or 0.
+func (c Client) Vote(id string, value int) (Votes, error) {
+	return Call[Votes](c, http.MethodPut, "/api/v1/comments/"+id+"/vote", map[string]int{"value": value})
+}
+
+// Guest returns a client for a new guest.
+func (c Client) Guest() (Client, error) {
+	guest, err := Call[struct{ Token string }](c, http.MethodPost, "/api/v1/guests", nil)
+	return c.As(guest.Token), err
 }
