@@ -32,6 +32,7 @@ var benchmarks = []struct {
 	{"read", reads},
 	{"post", posts},
 	{"start", startUp},
+	{"archive", archiving},
 }
 
 type measureCommand struct {

@@ -2,22 +2,18 @@ package main
 
 import (
 	"context"
-	"errors"
 	"fmt"
 
+	"commentd/internal/control"
 	"commentd/internal/node"
 	"commentd/internal/progress"
 )
 
 type checkCommand struct{ dataFlag }
 
-func (c *checkCommand) Run(ctx context.Context) (err error) {
-	n, err := node.Open(c.Data, node.Options{MustExist: true, Visitor: true})
-	if err != nil {
-		return err
-	}
-	defer func() { err = errors.Join(err, n.Close()) }()
+func (c *checkCommand) Run(ctx context.Context) error { return control.Alone(ctx, c.Data, check) }
 
+func check(ctx context.Context, n *node.Node) error {
 	bar := progress.Count("threads checked", 0)
 	checked, err := n.Check(ctx, func(problem error) {
 		if bar.Add(1); problem != nil {

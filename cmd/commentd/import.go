@@ -27,7 +27,7 @@ func (c *importCommand) Run(ctx context.Context) (err error) {
 			return err
 		}
 	}
-	client, err := control.Attach(c.Data, node.Options{Visitor: true})
+	client, err := control.Attach(ctx, c.Data, node.Options{})
 	if err != nil {
 		return err
 	}

@@ -1,64 +1,164 @@
 package control
 
 import (
+	"context"
 	"errors"
 	"fmt"
-	"net"
 	"net/rpc"
+	"sync"
 
 	"commentd/internal/disk"
 	"commentd/internal/node"
 	"commentd/internal/writer"
+	"commentd/store"
 )
 
-// Client is a data directory, opened here or reached through its daemon.
+// maxAttempts keeps a call from being sent for ever to a daemon that dies of it.
+const maxAttempts = 5
+
+// Client is a data directory, opened here or reached through its daemon. It moves from the one to
+// the other as daemons start and stop.
 type Client struct {
 	Manifest node.Manifest
+	// Waiting, if set, is called again and again while a call waits for the directory.
+	Waiting func()
 
-	local  *node.Node
-	remote *rpc.Client
+	ctx      context.Context
+	dir      string
+	opts     node.Options
+	watchers sync.WaitGroup
+
+	mu      sync.Mutex // held during a call
+	local   *node.Node
+	unwatch context.CancelFunc
+	remote  *rpc.Client
+	failure error // of closing the node for a daemon, kept for the next call
 }
 
-// Attach opens a data directory, or connects to the daemon that has it open.
-func Attach(dir string, opts node.Options) (*Client, error) {
-	n, err := node.Open(dir, opts)
-	if err == nil {
-		return &Client{Manifest: n.Manifest, local: n}, nil
-	} else if !errors.Is(err, disk.ErrLocked) {
-		return nil, err
-	}
-	c := new(Client)
-	if c.Manifest, err = node.ReadManifest(disk.OS{}, dir); err != nil {
-		return nil, err
-	}
-	err = atSocket(dir, func(address *net.UnixAddr) error {
-		conn, err := net.DialUnix("unix", nil, address)
-		if err == nil {
-			c.remote = rpc.NewClient(conn)
-		}
-		return err
-	})
+// Attach opens a data directory, or connects to the daemon that has it open. Calls end with ctx.
+func Attach(ctx context.Context, dir string, opts node.Options) (*Client, error) {
+	c := &Client{ctx: ctx, dir: dir, opts: opts}
+	c.mu.Lock()
+	err := c.attach()
+	c.mu.Unlock()
 	if err != nil {
-		return nil, fmt.Errorf("the data directory %s is in use by a commentd that does not answer: %w", dir, err)
+		return nil, errors.Join(err, c.Close())
 	}
 	return c, nil
 }
 
-// Import is writer.Import.
-func (c *Client) Import(command *writer.Import) (result writer.ImportResult, err error) {
-	if c.local != nil {
-		return c.local.Writer.Import(command)
+// OnDemand is Attach for an existing store, put off until the first call.
+func OnDemand(ctx context.Context, dir string) (*Client, error) {
+	manifest, err := node.ReadManifest(disk.OS{}, dir)
+	if err != nil {
+		return nil, err
 	}
-	if err = c.remote.Call("Node.Import", command, &result); err != nil {
-		err = fmt.Errorf("ask the daemon: %w", err)
-	}
-	return result, err
+	return &Client{Manifest: manifest, ctx: ctx, dir: dir, opts: node.Options{MustExist: true}}, nil
 }
 
-// Close releases the directory, or the connection.
-func (c *Client) Close() error {
-	if c.local != nil {
-		return c.local.Close()
+func (c *Client) attach() (err error) {
+	if c.failure != nil || c.local != nil || c.remote != nil {
+		return c.takeFailure()
 	}
-	return c.remote.Close()
+	if c.local, c.remote, err = reach(c.ctx, c.dir, c.opts, c.Waiting); err != nil {
+		return err
+	}
+	if n := c.local; n != nil {
+		var ctx context.Context
+		ctx, c.unwatch = context.WithCancel(context.Background())
+		c.watchers.Go(func() { watch(ctx, n, func() { c.giveWay(n) }) })
+	}
+	m, err := node.ReadManifest(disk.OS{}, c.dir)
+	if known := &c.Manifest; err == nil && known.ID == "" {
+		*known, c.opts.MustExist = m, true
+	} else if err == nil && (m.ID != known.ID || m.Epoch != known.Epoch || m.Ancestry != known.Ancestry) {
+		err = fmt.Errorf("%s now holds another store: start this command again", c.dir)
+	}
+	if err != nil {
+		return errors.Join(err, c.detach())
+	}
+	return nil
+}
+
+func (c *Client) giveWay(n *node.Node) {
+	c.mu.Lock()
+	defer c.mu.Unlock()
+	if c.local == n {
+		c.failure = c.detach()
+	}
+}
+
+func (c *Client) takeFailure() (err error) {
+	err, c.failure = c.failure, nil
+	return err
+}
+
+func (c *Client) detach() (err error) {
+	if c.local != nil {
+		c.unwatch()
+		err = c.local.Close()
+	} else if c.remote != nil {
+		_ = c.remote.Close() // it has nothing unsent, and may be broken already
+	}
+	c.local, c.remote = nil, nil
+	return err
+}
+
+// Close releases the directory, or the connection. A later call attaches again.
+func (c *Client) Close() error {
+	c.mu.Lock()
+	err := errors.Join(c.takeFailure(), c.detach())
+	c.mu.Unlock()
+	c.watchers.Wait()
+	return err
+}
+
+// call runs a method of the service, here or in the daemon.
+func call[A, R any](c *Client, name string, method func(service, A, *R) error, argument A) (none R, err error) {
+	c.mu.Lock()
+	defer c.mu.Unlock()
+	for range maxAttempts {
+		if err := c.attach(); err != nil {
+			return none, err
+		}
+		result := new(R)
+		if c.local != nil {
+			err = method(service{c.local}, argument, result)
+			return *result, err
+		}
+		select {
+		case <-c.ctx.Done():
+			return none, errors.Join(c.ctx.Err(), c.detach())
+		case done := <-c.remote.Go("Node."+name, argument, result, nil).Done:
+			if err = done.Error; err == nil {
+				return *result, nil
+			}
+		}
+		if _, answered := errors.AsType[rpc.ServerError](err); answered {
+			break
+		}
+		err = errors.Join(err, c.detach())
+	}
+	return none, fmt.Errorf("ask the daemon: %w", err)
+}
+
+// Import is writer.Import. What a daemon stored just before it died is counted as skipped.
+func (c *Client) Import(command *writer.Import) (writer.ImportResult, error) {
+	return call(c, "Import", service.Import, command)
+}
+
+// Position returns the last command. Every later read shows it.
+func (c *Client) Position() (uint64, error) { return call(c, "Position", service.Position, true) }
+
+// Scan is store.Scan. It shows every command that a consumer of the queue has seen.
+func (c *Client) Scan(after store.Place) (Run, error) { return call(c, "Scan", service.Scan, after) }
+
+// Thread is store.Thread.
+func (c *Client) Thread(slot store.Slot) (store.Thread, error) {
+	return call(c, "Thread", service.Thread, slot)
+}
+
+// Summary returns what the index says of a comment. The Floor is 0 if there is none.
+func (c *Client) Summary(id store.ID) (store.Summary, error) {
+	return call(c, "Summary", service.Summary, id)
 }

@@ -14,18 +14,9 @@ import (
 	"sync"
 
 	"commentd/internal/node"
-	"commentd/internal/writer"
 )
 
 const socketName = "control.sock"
-
-// service is what the socket offers. Its methods have the shape that net/rpc asks for.
-type service struct{ node *node.Node }
-
-func (s service) Import(command *writer.Import, result *writer.ImportResult) (err error) {
-	*result, err = s.node.Writer.Import(command)
-	return err
-}
 
 // Listen creates the socket of an open node. Commands that connect wait until Serve is called.
 func Listen(n *node.Node) (listener *net.UnixListener, err error) {

@@ -3,28 +3,42 @@ package node
 import (
 	"errors"
 	"fmt"
+	"io"
+	"log/slog"
 	"path/filepath"
+	"time"
 
 	"commentd/internal/disk"
 )
 
+// The locks of a data directory. See docs/formats/directory.md.
+const (
+	openLock   = "lock"        // held by whoever has the directory open
+	daemonLock = "daemon.lock" // held by the daemon, and never touched by a visitor
+	wantedLock = "wanted.lock" // held by a daemon while it waits for a visitor to leave
+)
+
+// visitorPatience is how long a daemon waits for a visitor, who may have a checkpoint to take.
+const visitorPatience = time.Minute
+
 // claim locks the directory, and reads or creates its manifest.
-func (n *Node) claim(opts Options) error {
-	if opts.MustExist {
-		if _, err := ReadManifest(n.fs, n.Dir); err != nil {
-			return err
-		}
+func (n *Node) claim(opts Options) (err error) {
+	if _, err := ReadManifest(n.fs, n.Dir); errors.Is(err, errUnfinished) || (err != nil && opts.MustExist) {
+		return err
 	}
 	if err := disk.MkdirDurable(n.fs, n.Dir); err != nil {
 		return fmt.Errorf("create the data directory: %w", err)
 	}
-	lock, err := n.fs.Lock(filepath.Join(n.Dir, "lock"))
+	if opts.Visitor {
+		err = n.lockAsVisitor()
+	} else {
+		err = n.lockAsDaemon()
+	}
 	if errors.Is(err, disk.ErrLocked) {
 		return fmt.Errorf("the data directory %s is %w: stop that commentd first", n.Dir, disk.ErrLocked)
 	} else if err != nil {
 		return err
 	}
-	n.parts = append(n.parts, lock)
 	// What a killed process renamed or created here is about to be relied on.
 	if err := disk.Sync(n.fs, n.Dir); err != nil {
 		return err
@@ -33,6 +47,57 @@ func (n *Node) claim(opts Options) error {
 		if err = disk.Sync(n.fs, filepath.Join(n.Dir, "..")); err == nil {
 			n.Manifest, err = createManifest(n.fs, n.Dir)
 		}
+	}
+	return err
+}
+
+func (n *Node) lockAsVisitor() error {
+	if err := n.hold(n.lock(openLock, 0)); err != nil {
+		return err
+	} else if n.Wanted() {
+		return disk.ErrLocked
+	}
+	return nil
+}
+
+func (n *Node) lockAsDaemon() error {
+	if err := n.hold(n.lock(daemonLock, 0)); err != nil {
+		return err
+	}
+	if err := n.hold(n.lock(openLock, 0)); !errors.Is(err, disk.ErrLocked) {
+		return err
+	}
+	slog.Info("waiting for another command to let go of the data directory", "data", n.Dir)
+	wanted, err := n.lock(wantedLock, visitorPatience) // Wanted takes it for an instant
+	if err != nil {
+		return err
+	}
+	return errors.Join(n.hold(n.lock(openLock, visitorPatience)), wanted.Close())
+}
+
+// Wanted reports whether a daemon is waiting for the directory. A visitor must ask every so often,
+// and then close the node.
+func (n *Node) Wanted() bool {
+	lock, err := n.lock(wantedLock, 0)
+	if err == nil {
+		err = lock.Close()
+	}
+	return errors.Is(err, disk.ErrLocked)
+}
+
+func (n *Node) lock(name string, patience time.Duration) (io.Closer, error) {
+	for deadline := time.Now().Add(patience); ; time.Sleep(5 * time.Millisecond) {
+		lock, err := n.fs.Lock(filepath.Join(n.Dir, name))
+		if !errors.Is(err, disk.ErrLocked) || !time.Now().Before(deadline) {
+			return lock, err
+		}
+	}
+}
+
+// hold keeps a lock until the node is closed.
+func (n *Node) hold(lock io.Closer, err error) error {
+	if err == nil {
+		n.parts = append(n.parts, lock)
 	}
 	return err
 }

@@ -29,10 +29,28 @@ type Manifest struct {
 	// AuthorSalt keeps other systems' ids of authors from being guessed from the public ones.
 	AuthorSalt string             `json:"author_salt"`
 	Tracking   threadkey.Tracking `json:"tracking_parameters"`
+	// Ancestry is zero unless the store was restored.
+	Ancestry Ancestry `json:"restored_from,omitzero"`
+}
+
+// Ancestry says where a restored store's history left that of the epoch before.
+type Ancestry struct {
+	// Epoch and Position name the last command that the source held.
+	Epoch    int    `json:"epoch"`
+	Position uint64 `json:"position"`
+	// Resumes is the command of the new epoch at which the store held the same.
+	Resumes uint64 `json:"resumes"`
+	// Incomplete says that the source had gaps, so that the store is not quite the same.
+	Incomplete bool `json:"incomplete,omitempty"`
+	// Branch is random. It tells apart two stores that were restored from one source.
+	Branch string `json:"branch"`
 }
 
 // ReadManifest needs no lock, as a manifest never changes while the directory is open.
 func ReadManifest(fsys disk.FS, dir string) (m Manifest, err error) {
+	if _, err := fsys.Stat(filepath.Join(dir, unfinishedFile)); err == nil {
+		return m, fmt.Errorf("%s is %w: let that finish, or remove the directory and restore again", dir, errUnfinished)
+	}
 	path := filepath.Join(dir, manifestFile)
 	content, err := disk.ReadFile(fsys, path)
 	if errors.Is(err, fs.ErrNotExist) {
@@ -60,9 +78,13 @@ func createManifest(fsys disk.FS, dir string) (Manifest, error) {
 		return Manifest{}, disk.Damage(path, 0, "it is missing, and the rest of the store is not")
 	}
 	m := Manifest{Version: manifestVersion, ID: rand.Text(), Epoch: 1, AuthorSalt: rand.Text(), Tracking: threadkey.DefaultTracking()}
+	return m, m.write(fsys, dir)
+}
+
+func (m Manifest) write(fsys disk.FS, dir string) error {
 	content, err := json.MarshalIndent(m, "", "  ")
 	if err != nil {
-		return m, err
+		return err
 	}
-	return m, disk.WriteAtomic(fsys, path, content, []byte("\n"))
+	return disk.WriteAtomic(fsys, filepath.Join(dir, manifestFile), content, []byte("\n"))
 }

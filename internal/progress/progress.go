@@ -48,6 +48,10 @@ func start(label string, total int64, options ...progressbar.Option) *Bar {
 func (b *Bar) Add(n int) {
 	switch b.done += int64(n); {
 	case b.bar != nil:
+		if b.total > 0 && b.done > b.total { // the work has grown
+			b.total = b.done + 1
+			b.bar.ChangeMax64(b.total)
+		}
 		_ = b.bar.Add(n)
 	case time.Since(b.logged) < logEvery:
 	case b.total > 0:
@@ -67,10 +71,15 @@ func (b *Bar) Write(p []byte) (int, error) {
 
 // Printf writes a line that stays.
 func (b *Bar) Printf(format string, args ...any) {
+	b.Clear()
+	fmt.Fprintf(os.Stderr, format+"\n", args...)
+}
+
+// Clear makes room for other output, until the next Add.
+func (b *Bar) Clear() {
 	if b.bar != nil {
 		_ = b.bar.Clear()
 	}
-	fmt.Fprintf(os.Stderr, format+"\n", args...)
 }
 
 // Close takes the bar off the screen.

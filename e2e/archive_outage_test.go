@@ -1,0 +1,153 @@
+package e2e_test
+
+import (
+	"fmt"
+	"math/rand/v2"
+	"regexp"
+	"strconv"
+	"sync"
+	"sync/atomic"
+	"time"
+
+	"commentd/internal/client"
+	. "commentd/internal/testbed"
+)
+
+// archiveStream posts, votes, edits and moderates until it is stopped. Any request that fails fails the test.
+type archiveStream struct {
+	posts   atomic.Int64
+	stopped atomic.Bool
+	workers sync.WaitGroup
+}
+
+func (r *archiveRig) stream(d *daemon) *archiveStream {
+	s := new(archiveStream)
+	for seed := range uint64(2) {
+		s.workers.Go(func() {
+			for rng, earlier := Seeded(seed), []client.Comment{}; !s.stopped.Load() && !r.t.Failed(); {
+				c, err := d.Post(client.Draft{Thread: fmt.Sprint("story/", rng.IntN(8)), Text: fmt.Sprint("评论 ", seed, " ", len(earlier))})
+				if err != nil {
+					r.t.Errorf("a post failed: %v", err)
+					return
+				}
+				s.posts.Add(1)
+				earlier = r.react(d, rng, append(earlier, c))
+				time.Sleep(10 * time.Millisecond) // so that the servers get some of the processor
+			}
+		})
+	}
+	r.t.Cleanup(s.stop)
+	return s
+}
+
+// react does something to one of the public comments, and returns those that still are.
+func (r *archiveRig) react(d *daemon, rng *rand.Rand, public []client.Comment) []client.Comment {
+	i := rng.IntN(len(public))
+	c, first := public[i], public[0]
+	switch rng.IntN(4) {
+	case 0:
+		r.send(d.admin(), "POST", "admin/comments/status", map[string]any{"ids": []string{c.ID}, "status": "spam"})
+		return append(public[:i], public[i+1:]...)
+	case 1:
+		newest := public[len(public)-1]
+		r.send(d.As(newest.Token), "PATCH", "comments/"+newest.ID, map[string]string{"text": fmt.Sprint("edit ", rng.Int())})
+	case 2:
+		r.vote(d.As(first.Token), c.ID, 1)
+	default:
+		r.vote(d.As(first.Token), first.ID, rng.IntN(3)-1) // a row that comes and goes
+	}
+	return public
+}
+
+func (s *archiveStream) stop() {
+	s.stopped.Store(true)
+	s.workers.Wait()
+}
+
+func (r *archiveRig) awaitPosts(s *archiveStream, more int) {
+	goal := s.posts.Load() + int64(more)
+	Eventually(r.t, "more has been posted", func() bool { return s.posts.Load() >= goal || r.t.Failed() })
+}
+
+func (r *archiveRig) killsLoseAndDoubleNothing() {
+	t, rng := r.t, Seeded(7)
+	d := serve(t, r.dir)
+	Equal(t, "the lag before any archiver", r.metric(d, "lag_commands"), "")
+	s, archiver := r.stream(d), r.follow()
+	for round := range 8 {
+		if round != 1 { // that one dies as it starts
+			Must(archiver.Await(archiving))
+		}
+		r.awaitPosts(s, 1+rng.IntN(25))
+		if round%4 != 3 {
+			archiver.Kill()
+			archiver = r.follow()
+			continue
+		}
+		r.server.Kill()
+		r.awaitMetric(d, "connected", "0")
+		r.awaitPosts(s, 20)
+		if lag := r.metric(d, "lag_commands"); Must(strconv.Atoi(lag)) < 20 {
+			t.Errorf("the lag is %s after 20 posts", lag)
+		}
+		beat := r.metric(d, "heartbeat_timestamp_seconds")
+		OK(r.server.Start())
+		r.awaitMetric(d, "connected", "1")
+		Equal(t, "the heartbeat has moved", r.metric(d, "heartbeat_timestamp_seconds") != beat, true)
+	}
+	r.archiver("verify").expect(t, 0, "no difference") // lag is none
+	s.stop()
+	r.awaitMetric(d, "lag_commands", "0")
+	OK(archiver.Stop())
+	Equal(t, "connected after a stop", r.metric(d, "connected"), "0")
+	r.archiver("verify").expect(t, 0, fmt.Sprint(s.posts.Load(), " comments"))
+	Equal(t, "the rows", r.query("SELECT COUNT(*) FROM comments"), fmt.Sprint(s.posts.Load()))
+}
+
+func (r *archiveRig) catchesUpWhilePostsGoOn() {
+	t := r.t
+	var lines []importLine
+	for i := range 2100 {
+		lines = append(lines, importLine{"thread": fmt.Sprint("story/", i%8), "text": fmt.Sprint(i)})
+	}
+	r.importLines(lines...)
+	d := serve(t, r.dir)
+	voted := Must(d.Post(client.Draft{Thread: "quiet", Text: "voted on"}))
+	r.vote(d.As(voted.Token), voted.ID, 1)
+	OK(d.Stop())
+	r.outrun()
+	r.archiveAndVerify("the store is copied") // started late
+
+	d = serve(t, r.dir)
+	r.vote(d.As(voted.Token), voted.ID, 0)
+	OK(d.Stop())
+	r.outrun() // down past the retention
+
+	// The copy is held up near its end, and killed there.
+	holder := Must(r.db.Conn(t.Context()))
+	Must(holder.ExecContext(t.Context(), "LOCK TABLES site_values READ"))
+	d = serve(t, r.dir)
+	s, archiver := r.stream(d), r.follow()
+	Eventually(t, "the copy is held up", func() bool { return r.query(`SELECT copy_place LIKE '{"Part":4,%' FROM archive`) == "1" })
+	r.awaitMetric(d, "copying", "1")
+	archiver.Kill()
+	r.withNewDir().archiver("restore").expect(t, 1, "had not finished copying")
+	Must(holder.ExecContext(t.Context(), "UNLOCK TABLES"))
+	OK(holder.Close())
+
+	Must(r.db.Exec("UPDATE comments SET text = 'copied already' WHERE thread = 'quiet'"))
+	archiver = r.follow()
+	Must(archiver.Await(regexp.MustCompile("has been copied")))
+	r.awaitPosts(s, 10)
+	r.archiver("verify").expect(t, 1, voted.ID+" differs in text\n", "found 1 differences") // so it resumed
+	Must(r.db.Exec("UPDATE comments SET text = 'voted on' WHERE thread = 'quiet'"))
+	s.stop()
+
+	// The archiver outlives one daemon, and does not keep out the next.
+	OK(d.Stop())
+	r.importLines(importLine{"thread": "quiet", "text": "between daemons"})
+	r.archiver("verify").expect(t, 0)
+	Must(serve(t, r.dir).Post(client.Draft{Thread: "quiet", Text: "to the next daemon"}))
+	r.archiver("verify").expect(t, 0, fmt.Sprint(2100+1+12+2+s.posts.Load(), " comments"))
+	OK(archiver.Stop())
+}

@@ -1,0 +1,155 @@
+package archive
+
+import (
+	"cmp"
+	"fmt"
+	"maps"
+	"slices"
+	"strings"
+
+	"commentd/store"
+)
+
+// changes is a run of events, reduced to the last word on each row.
+type changes struct {
+	threads  map[store.Slot]store.Thread
+	comments map[store.ID]*commentChange
+	votes    map[ballot]store.Vote
+	values   map[string]store.Value
+	reports  []store.Report
+	audit    []store.AuditEntry
+	newest   *commentChange // the last that was added
+}
+
+type ballot struct {
+	id    store.ID
+	voter string
+}
+
+// commentChange always knows a comment's standing, and says what else it knows.
+type commentChange struct {
+	store.StoredComment
+	known
+	edited bool
+}
+
+type known struct{ body, decision bool }
+
+func newChanges() *changes {
+	return &changes{
+		threads: map[store.Slot]store.Thread{}, comments: map[store.ID]*commentChange{},
+		votes: map[ballot]store.Vote{}, values: map[string]store.Value{},
+	}
+}
+
+func (ch *changes) add(e *store.Event) error {
+	switch e.Kind {
+	case store.ThreadSet:
+		ch.threads[e.Slot] = e.Thread
+	case store.CommentAdded:
+		ch.newest = ch.comment(e, known{body: true, decision: true})
+	case store.CommentEdited:
+		ch.comment(e, known{body: true}).edited = true
+	case store.StatusSet:
+		ch.comment(e, known{decision: true})
+	case store.Voted:
+		ch.comment(e, known{})
+		ch.votes[ballot{e.Vote.ID, e.Vote.Voter}] = e.Vote
+	case store.Reported:
+		ch.reports = append(ch.reports, e.Report)
+	case store.ValueSet:
+		ch.values[e.Value.Name] = e.Value
+	case store.Audited:
+		ch.audit = append(ch.audit, e.Audit)
+	default:
+		return fmt.Errorf("an event has kind %d, which this program cannot archive: use a newer archiver", e.Kind)
+	}
+	return nil
+}
+
+// comment takes over a comment's standing from an event, and what else the event carries.
+func (ch *changes) comment(e *store.Event, carries known) *commentChange {
+	id, now := store.ID{Slot: e.Slot, Floor: e.Comment.Floor}, e.Comment
+	c := ch.comments[id]
+	if c == nil {
+		c = &commentChange{StoredComment: store.StoredComment{Slot: e.Slot}}
+		ch.comments[id] = c
+	}
+	if !carries.body {
+		now.Author, now.Text, now.Origin, now.Attrs = c.Author, c.Text, c.Origin, c.Attrs
+	}
+	if !carries.decision {
+		now.Decision = c.Decision
+	}
+	c.Comment, c.known = now, known{c.body || carries.body, c.decision || carries.decision}
+	return c
+}
+
+// write needs the thread key of each comment whose body is known.
+func (ch *changes) write(c *conn) error {
+	kept, gone := store.Contents{Reports: ch.reports, Audit: ch.audit}, store.Contents{}
+	for _, slot := range slices.Sorted(maps.Keys(ch.threads)) {
+		kept.Threads = append(kept.Threads, store.StoredThread{Slot: slot, Thread: ch.threads[slot]})
+	}
+	for _, v := range ch.votes {
+		if v.Value == 0 {
+			gone.Votes = append(gone.Votes, v)
+		} else {
+			kept.Votes = append(kept.Votes, v)
+		}
+	}
+	for _, v := range ch.values {
+		if v.Text == "" {
+			gone.Values = append(gone.Values, v)
+		} else {
+			kept.Values = append(kept.Values, v)
+		}
+	}
+	for t, rows := range rowsOf(gone) {
+		if err := c.remove(t, rows); err != nil {
+			return err
+		}
+	}
+	if err := c.put(rowsOf(kept)); err != nil {
+		return err
+	}
+	return ch.writeComments(c)
+}
+
+func (ch *changes) writeComments(c *conn) error {
+	groups := map[known][]store.StoredComment{}
+	var edited []row
+	// In the order of the key, which is how the server takes them fastest.
+	for _, change := range slices.SortedFunc(maps.Values(ch.comments), func(a, b *commentChange) int {
+		return cmp.Or(cmp.Compare(a.Slot, b.Slot), cmp.Compare(a.Floor, b.Floor))
+	}) {
+		if groups[change.known] = append(groups[change.known], change.StoredComment); change.edited {
+			edited = append(edited, row{change.Slot.String(), int64(change.Floor)})
+		}
+	}
+	if err := c.removeAttributes(edited); err != nil {
+		return err
+	}
+	for k, group := range groups {
+		if err := writeGroup(c, k, rowsOf(store.Contents{Comments: group})); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+// writeGroup leaves alone the columns that are not known. A comment that it cannot update is one that
+// the copy has yet to reach.
+func writeGroup(c *conn, k known, rows map[*table][]row) error {
+	columns := standingColumns
+	if k.decision {
+		columns += decisionColumns
+	}
+	if !k.body {
+		return c.updateComments(rows[comments], strings.Fields(columns))
+	}
+	if err := c.upsert(comments, rows[comments], strings.Fields(bodyColumns+columns)); err != nil {
+		return err
+	}
+	return c.put(map[*table][]row{commentData: rows[commentData]})
+}

@@ -1,0 +1,157 @@
+package archive
+
+import (
+	"errors"
+	"log/slog"
+	"time"
+
+	"commentd/internal/writer"
+	"commentd/mq"
+	"commentd/store"
+)
+
+const (
+	maxBatchCommands = 10_000
+	// After a batch of fewer bytes than this the archiver pauses, so that the next is worth a commit.
+	smallBatchBytes = 256 << 10
+	pause           = 50 * time.Millisecond
+	// ackEvery spaces out the syncs that let the daemon trim its queue.
+	ackEvery = 10 * time.Second
+)
+
+// follower is the archiver for as long as one connection lasts.
+type follower struct {
+	*archiver
+	state    // as committed
+	conn     *conn
+	keys     threadKeys
+	progress partProgress
+	copyEnds uint64 // the position at which the copy came to its last run
+
+	acked, compared time.Time
+}
+
+// start takes the archive, makes sure that it is this store's, and puts the queue at its cursor.
+func (f *follower) start() (err error) {
+	if err := f.conn.takeLock(); err != nil {
+		return err
+	}
+	if f.state, err = f.conn.readState(); errors.Is(err, errNoArchive) {
+		f.state, err = f.conn.createState(f.store.Manifest)
+	}
+	if err != nil {
+		return err
+	}
+	if err := f.joinHistory(); err != nil {
+		return err
+	}
+	if err := f.conn.migrate(f.schema); err != nil {
+		return err
+	}
+	next := f.state
+	if f.Copy {
+		next.place = store.Place{}
+	}
+	if err := f.commit(next, nil); err != nil {
+		return err
+	}
+	f.Copy = false
+	f.beat()
+	return f.queue.Pass(f.position)
+}
+
+// follow returns nil only with Once.
+func (f *follower) follow() (err error) {
+	var goal uint64
+	if f.Once {
+		if goal, err = f.store.Position(); err != nil {
+			return err
+		}
+	}
+	for {
+		taken, err := f.drain()
+		if err == nil && f.copying() {
+			err = f.copyRun()
+		}
+		if err == nil && !f.copying() {
+			err = f.store.Close() // so that other commands can have it
+		}
+		if err == nil {
+			err = f.showLife()
+		}
+		if err != nil {
+			return err
+		}
+		f.backOff = firstBackOff
+		if f.Once && !f.copying() && f.position >= goal {
+			slog.Info("caught up", "position", f.position)
+			return nil
+		} else if !f.copying() && taken < smallBatchBytes {
+			if err := sleep(f.ctx, pause); err != nil {
+				return err
+			}
+		}
+	}
+}
+
+// drain archives one batch from the queue, and returns its size in bytes.
+func (f *follower) drain() (size int, err error) {
+	records, err := f.queue.Take(maxBatchCommands)
+	if errors.Is(err, mq.ErrBehind) {
+		return 0, f.beginCopy()
+	} else if err != nil {
+		return 0, err
+	} else if len(records) == 0 {
+		return 0, f.watchHistory()
+	}
+	ch, next := newChanges(), f.state
+	var micro int64
+	for _, record := range records {
+		if micro, err = writer.Follow(record.Data, ch.add); err != nil {
+			return 0, refuse("command %d in the queue: %w", record.Number, err)
+		}
+		next.position, size = record.Number, size+len(record.Data)
+	}
+	if next.commandAt = microStamp(micro); ch.newest != nil {
+		next.see(&ch.newest.StoredComment)
+	}
+	if err := f.nameThreads(ch); err != nil {
+		return 0, err
+	}
+	if err := f.commit(next, func() error { return ch.write(f.conn) }); err != nil {
+		return 0, err
+	}
+	if f.compared = time.Now(); time.Since(f.acked) >= ackEvery {
+		if err := f.acknowledge(); err != nil {
+			return 0, err
+		}
+	}
+	return size, f.queue.Pass(f.position)
+}
+
+func (f *follower) commit(next state, write func() error) error {
+	if err := f.conn.advance(f.state, next, write); err != nil {
+		return err
+	}
+	f.state = next
+	f.heartbeat.Position, f.heartbeat.Copying, f.heartbeat.Connected = f.position, f.copying(), true
+	return nil
+}
+
+// acknowledge stops one short of the cursor, so that the queue keeps the record by which a fork is told.
+func (f *follower) acknowledge() error {
+	f.acked = time.Now()
+	return f.queue.Ack(max(f.position, 1) - 1)
+}
+
+// showLife keeps both heartbeats fresh, and with them the connection and its lock.
+func (f *follower) showLife() error {
+	if time.Since(f.heartbeat.Time) < beatEvery {
+		return nil
+	}
+	f.beat()
+	if !f.heartbeat.Connected { // the archive is not known to be this store's
+		return f.conn.exec("DO 0")
+	}
+	return f.conn.exec("UPDATE archive SET heartbeat_at = UTC_TIMESTAMP(6)")
+}

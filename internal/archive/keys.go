@@ -1,0 +1,68 @@
+package archive
+
+import (
+	"fmt"
+	"maps"
+	"slices"
+	"strings"
+
+	"commentd/store"
+)
+
+// maxKeys bounds threadKeys, between batches.
+const maxKeys = 10_000
+
+// threadKeys remembers which key a slot has, since rows need it and a comment's events do not carry it.
+type threadKeys map[store.Slot]string
+
+// nameThreads gives each whole comment its thread's key: from memory, the batch, the archive, or the store.
+func (f *follower) nameThreads(ch *changes) error {
+	if len(f.keys) > maxKeys {
+		clear(f.keys)
+	}
+	for slot, thread := range ch.threads {
+		f.keys[slot] = strings.Clone(thread.Key) // which shares the whole frame
+	}
+	unknown := map[store.Slot]bool{}
+	for _, c := range ch.comments {
+		if c.body && f.keys[c.Slot] == "" {
+			unknown[c.Slot] = true
+		}
+	}
+	for slots := range slices.Chunk(slices.Collect(maps.Keys(unknown)), maxTerms) {
+		if err := f.keys.read(f.conn, slots); err != nil {
+			return fmt.Errorf("read threads: %w", explain(err))
+		}
+	}
+	for _, c := range ch.comments {
+		if c.body && f.keys[c.Slot] == "" { // the copy has not come to it
+			thread, err := f.store.Thread(c.Slot)
+			if err != nil {
+				return err
+			}
+			f.keys[c.Slot], ch.threads[c.Slot] = strings.Clone(thread.Key), thread
+		}
+		c.Key = f.keys[c.Slot]
+	}
+	return nil
+}
+
+func (k threadKeys) read(c *conn, slots []store.Slot) error {
+	args, named := make([]any, len(slots)), map[string]store.Slot{}
+	for i, slot := range slots {
+		args[i], named[slot.String()] = slot.String(), slot
+	}
+	result, err := c.link.QueryContext(c.ctx, "SELECT slot, thread FROM threads WHERE slot IN (?"+strings.Repeat(",?", len(slots)-1)+")", args...)
+	if err != nil {
+		return err
+	}
+	defer func() { _ = result.Close() }() // Err has reported it
+	for result.Next() {
+		var slot, key string
+		if err := result.Scan(&slot, &key); err != nil {
+			return err
+		}
+		k[named[slot]] = key
+	}
+	return result.Err()
+}

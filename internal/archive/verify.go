@@ -1,0 +1,158 @@
+package archive
+
+import (
+	"context"
+	"errors"
+	"slices"
+	"strings"
+
+	"commentd/internal/control"
+	"commentd/store"
+)
+
+// Verified is the outcome of Verify.
+type Verified struct {
+	Threads, Comments, Differences int
+	// Remedy says what to do about the differences.
+	Remedy string
+}
+
+// difference is a row that one side lacks, or whose columns differ.
+type difference struct {
+	stored, archived row
+	columns          []int
+}
+
+type verifier struct {
+	Verified
+	conn     *conn
+	store    *control.Client
+	report   func(string)
+	progress partProgress
+}
+
+// Verify compares a store with its archive, and reports each difference as a line. What a running
+// archiver is about to write is not one.
+func Verify(ctx context.Context, dir string, db Database, report func(string)) (_ Verified, err error) {
+	v := &verifier{report: report}
+	if v.store, err = control.OnDemand(ctx, dir); err != nil {
+		return v.Verified, err
+	}
+	defer func() { err = errors.Join(err, v.store.Close()) }()
+	if v.conn, err = db.connect(ctx); err != nil {
+		return v.Verified, err
+	}
+	defer v.conn.close()
+	defer v.progress.close()
+	s, err := v.conn.readCurrentState()
+	if err == nil {
+		err = s.expectStore(db, dir, v.store.Manifest)
+	}
+	for place := (store.Place{}); err == nil && place.Part != store.End; {
+		place, err = v.compareRun(place)
+	}
+	if err == nil && v.Differences > 0 {
+		v.Remedy, err = v.remedy()
+	}
+	return v.Verified, err
+}
+
+func (v *verifier) compareRun(from store.Place) (store.Place, error) {
+	run, err := v.store.Scan(from)
+	if err != nil {
+		return from, err
+	}
+	v.Threads, v.Comments = v.Threads+len(run.Contents.Threads), v.Comments+len(run.Contents.Comments)
+	v.progress.add("compared", from, count(run.Contents), run.Floors)
+	stored := rowsOf(run.Contents)
+	for _, t := range tables {
+		if t.part != from.Part {
+			continue
+		}
+		err := v.conn.pages(t, spanOf(from, run.Next), "TRUE", func(archived []row, s span) error {
+			found, err := v.confirm(t, from, s, run.Position, t.differences(within(stored[t], s), archived))
+			if err == nil {
+				v.name(t, found)
+			}
+			return err
+		})
+		if err != nil {
+			return from, err
+		}
+	}
+	return run.Next, nil
+}
+
+func within(rows []row, s span) []row {
+	return slices.DeleteFunc(slices.Clone(rows), func(r row) bool { return !s.holds(r) })
+}
+
+// differences merges two sorted lists of rows.
+func (t *table) differences(stored, archived []row) (found []difference) {
+	for len(stored)+len(archived) > 0 {
+		var d difference
+		order := len(archived) - len(stored)
+		if len(stored) > 0 && len(archived) > 0 {
+			order = compareKeys(t.key(stored[0]), archived[0])
+		}
+		if order <= 0 {
+			d.stored, stored = stored[0], stored[1:]
+		}
+		if order >= 0 {
+			d.archived, archived = archived[0], archived[1:]
+		}
+		for i := t.keys; order == 0 && i < len(t.columns); i++ {
+			if d.stored[i] != d.archived[i] {
+				d.columns = append(d.columns, i)
+			}
+		}
+		if order != 0 || len(d.columns) > 0 {
+			found = append(found, d)
+		}
+	}
+	return found
+}
+
+func (d *difference) either() row {
+	if d.stored != nil {
+		return d.stored
+	}
+	return d.archived
+}
+
+func (v *verifier) name(t *table, found []difference) {
+	for _, d := range found {
+		what := "is missing from the archive"
+		if d.stored == nil {
+			what = "is only in the archive"
+		} else if d.archived != nil {
+			var names []string
+			for _, i := range d.columns {
+				names = append(names, t.columns[i])
+			}
+			what = "differs in " + strings.Join(names, ", ")
+		}
+		v.Differences++
+		v.progress.bar.Clear()
+		v.report(t.label(d.either()) + " " + what)
+	}
+}
+
+func (v *verifier) remedy() (string, error) {
+	s, err := v.conn.readState()
+	if err != nil {
+		return "", err
+	}
+	runs, err := v.conn.archiverRuns()
+	if err != nil {
+		return "", err
+	}
+	position, err := v.store.Position()
+	switch {
+	case !s.sameEpoch(v.store.Manifest) || s.position > position:
+		return `the archive is not at a point in this store's history, and "archiver run" will say whether it can carry on`, err
+	case !runs && (s.position < position || s.copying()):
+		return `the archive is behind and no archiver is connected to it, so run "archiver run --once" and verify again`, err
+	}
+	return `"archiver run --copy" writes again what is missing or differs`, err
+}

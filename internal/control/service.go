@@ -1,0 +1,90 @@
+package control
+
+import (
+	"errors"
+	"fmt"
+	"sort"
+	"time"
+
+	"commentd/internal/node"
+	"commentd/internal/writer"
+	"commentd/store"
+)
+
+// applyPatience bounds the wait for a batch that is durable and not yet in the store.
+const applyPatience = 10 * time.Second
+
+// service is what the socket offers. Its methods have the shape that net/rpc asks for, and each may
+// be repeated without harm. A read shows every command that a consumer could have seen before the call.
+type service struct{ node *node.Node }
+
+// Run is one answer of store.Scan.
+type Run struct {
+	Contents store.Contents
+	Next     store.Place
+	// Position is a command after which nothing in the run happened.
+	Position uint64
+	// Floors counts the comments of Contents.Threads.
+	Floors int
+}
+
+func (s service) Import(command *writer.Import, result *writer.ImportResult) (err error) {
+	*result, err = s.node.Writer.Import(command)
+	return err
+}
+
+// Position waits, because the queue shows a batch to its consumers a moment before the store has it.
+func (s service) Position(_ bool, position *uint64) error {
+	*position = s.node.Queue.Last()
+	for deadline := time.Now().Add(applyPatience); s.node.Writer.Position() < *position; time.Sleep(time.Millisecond) {
+		if time.Now().After(deadline) {
+			return errors.Join(fmt.Errorf("the store has not applied command %d", *position), s.node.Writer.Ready())
+		}
+	}
+	return nil
+}
+
+func (s service) settle() error { return s.Position(true, new(uint64)) }
+
+func (s service) Scan(after store.Place, run *Run) (err error) {
+	if err := s.settle(); err != nil {
+		return err
+	}
+	run.Contents, run.Next, err = s.node.Store.Scan(after)
+	run.Position = s.node.Queue.Last()
+	for _, thread := range run.Contents.Threads {
+		run.Floors += s.floors(thread.Slot)
+	}
+	return err
+}
+
+// floors serves only to show progress, so it leaves damage for the reading of the comments to report.
+func (s service) floors(slot store.Slot) int {
+	past := func(floors int) bool {
+		found, _ := s.node.Store.Summaries(slot, uint32(floors+1), 1)
+		return len(found) == 0
+	}
+	bound := 1
+	for !past(bound) {
+		bound *= 2
+	}
+	return sort.Search(bound, past)
+}
+
+func (s service) Thread(slot store.Slot, thread *store.Thread) (err error) {
+	if err = s.settle(); err == nil {
+		*thread, err = s.node.Store.Thread(slot)
+	}
+	return err
+}
+
+func (s service) Summary(id store.ID, summary *store.Summary) error {
+	if err := s.settle(); err != nil {
+		return err
+	}
+	found, err := s.node.Store.Summaries(id.Slot, max(id.Floor, 1), 1)
+	if len(found) > 0 {
+		*summary = found[0]
+	}
+	return err
+}

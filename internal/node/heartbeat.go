@@ -1,0 +1,67 @@
+package node
+
+import (
+	"encoding/json"
+	"os"
+	"path/filepath"
+	"time"
+
+	"github.com/prometheus/client_golang/prometheus"
+
+	"commentd/internal/disk"
+)
+
+const (
+	heartbeatFile = "archiver.json"
+	// heartbeatLife is the silence after which an archiver no longer counts as connected.
+	heartbeatLife = 30 * time.Second
+)
+
+// Heartbeat is what the archiver tells the daemon of itself.
+type Heartbeat struct {
+	Time      time.Time `json:"time"`
+	Position  uint64    `json:"position"`
+	Copying   bool      `json:"copying"`
+	Connected bool      `json:"connected"`
+}
+
+// Write replaces the directory's heartbeat. It syncs nothing, since another soon follows.
+func (h Heartbeat) Write(dir string) error {
+	content, err := json.Marshal(h)
+	if err != nil {
+		return err
+	}
+	path := filepath.Join(dir, heartbeatFile)
+	if err := os.WriteFile(path+disk.TempSuffix, content, 0o600); err != nil {
+		return err
+	}
+	return os.Rename(path+disk.TempSuffix, path)
+}
+
+// ReadHeartbeat returns the last heartbeat, if there is one that can be read.
+func ReadHeartbeat(fsys disk.FS, dir string) (h Heartbeat, ok bool) {
+	content, err := disk.ReadFile(fsys, filepath.Join(dir, heartbeatFile))
+	ok = err == nil && json.Unmarshal(content, &h) == nil
+	return h, ok
+}
+
+// archiverMetrics has nothing to show until an archiver has run, so that a site without one sees no lag.
+type archiverMetrics struct{ node *Node }
+
+func (archiverMetrics) Describe(chan<- *prometheus.Desc) {}
+
+func (m archiverMetrics) Collect(metrics chan<- prometheus.Metric) {
+	h, ok := ReadHeartbeat(m.node.fs, m.node.Dir)
+	if !ok {
+		return
+	}
+	gauge := func(name, help string, value float64) {
+		metrics <- prometheus.MustNewConstMetric(prometheus.NewDesc("commentd_archiver_"+name, help, nil, nil), prometheus.GaugeValue, value)
+	}
+	oneIf := map[bool]float64{true: 1}
+	last := m.node.Queue.Last()
+	gauge("lag_commands", "Commands that the archive does not hold yet.", float64(last-min(last, h.Position)))
+	gauge("heartbeat_timestamp_seconds", "When the archiver last showed that it runs.", float64(h.Time.UnixMilli())/1000)
+	gauge("copying", "1 while the archive lacks history that is being copied from the store.", oneIf[h.Copying])
+	gauge("connected", "1 while the archiver runs and reaches its database.", oneIf[h.Connected && time.Since(h.Time) < heartbeatLife])
+}
