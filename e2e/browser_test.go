@@ -4,32 +4,71 @@ import (
 	"context"
 	"fmt"
 	"os"
+	"reflect"
+	"runtime"
+	"strings"
 	"testing"
 	"time"
 
+	"github.com/chromedp/cdproto/cdp"
+	"github.com/chromedp/cdproto/input"
 	"github.com/chromedp/chromedp"
 
 	. "commentd/internal/testbed"
 )
 
-// tab is a page in a real browser.
+// TestInABrowser runs all that needs Chromium, in one process of it. Each flow has a profile of its own.
+func TestInABrowser(t *testing.T) {
+	options := append(chromedp.DefaultExecAllocatorOptions[:],
+		chromedp.ExecPath(Program(t, "chromium", "chromium-browser", "google-chrome")), chromedp.WSURLReadTimeout(time.Minute),
+		chromedp.Flag("disable-quic", true), chromedp.Flag("disable-component-update", true), chromedp.Flag("no-sandbox", os.Geteuid() == 0),
+		chromedp.WindowSize(1200, 900))
+	browser, stopBrowser := chromedp.NewExecAllocator(context.Background(), options...)
+	browser, closeFirstTab := chromedp.NewContext(browser)
+	t.Cleanup(func() { closeFirstTab(); stopBrowser() })
+	OK(chromedp.Do(browser))
+
+	for _, flow := range []func(tab){
+		pollingCountsArrivalsPausesAndSlows, aRestartInMidPostMakesOneComment, aBusyDaemonIsWaitedFor,
+		aDraftSurvivesAndIsPosted, enterDuringCompositionDoesNotSubmit, aGuestRepliesVotesReportsEditsAndDeletes,
+		aPendingCommentIsShownToItsAuthorOnly, theFormFollowsTheSitesRules, markupInEveryFieldStaysText,
+		ordersAndThreading, theSliderReachesAnyPage, permalinksLandOnTheComment, aBoardTakesReplies,
+		twoWidgetsKeepApart, aSinglePageSiteMountsAndDestroys, aTokenIsRenewedAfterA401, themesLanguagesAndPhones,
+		theDemoSite, theStaticExample, theCMSExample, theNginxExample,
+	} {
+		name := runtime.FuncForPC(reflect.ValueOf(flow).Pointer()).Name()
+		t.Run(name[strings.LastIndex(name, ".")+1:], func(t *testing.T) {
+			t.Parallel()
+			flow(openTab(browser, t))
+		})
+	}
+}
+
+// tab is a page in a real browser. An uncaught error or a breach of the page's CSP fails its test.
 type tab struct {
 	*testing.T
 	ctx context.Context
 }
 
-func openTab(t *testing.T, url string) tab {
-	options := append(chromedp.DefaultExecAllocatorOptions[:],
-		chromedp.ExecPath(Program(t, "chromium", "chromium-browser", "google-chrome")), chromedp.WSURLReadTimeout(time.Minute),
-		chromedp.Flag("disable-quic", true), chromedp.Flag("disable-component-update", true), chromedp.Flag("no-sandbox", os.Geteuid() == 0))
-	ctx, stopTimer := context.WithTimeout(context.Background(), 2*time.Minute)
-	ctx, stopBrowser := chromedp.NewExecAllocator(ctx, options...)
-	ctx, closeTab := chromedp.NewContext(ctx)
-	t.Cleanup(func() { closeTab(); stopBrowser(); stopTimer() })
-	b := tab{t, ctx}
-	b.do(chromedp.Navigate(url))
-	return b
+func openTab(browser context.Context, t *testing.T) tab {
+	ctx, closeTab := chromedp.NewContext(browser, chromedp.WithNewBrowserContext())
+	OK(chromedp.Do(ctx))
+	ctx, stopTimer := context.WithTimeout(ctx, 3*time.Minute)
+	messages, done := chromedp.Console(ctx), make(chan struct{})
+	go func() {
+		defer close(done)
+		for m, err := range messages {
+			if err == nil && (m.Type == chromedp.ConsoleException || strings.Contains(m.Text, "Content Security Policy")) {
+				t.Errorf("the console: %s", m.Text)
+			}
+		}
+	}()
+	t.Cleanup(func() { stopTimer(); <-done; closeTab() })
+	return tab{t, ctx}
 }
+
+// stranger opens a tab that shares no storage with this one.
+func (b tab) stranger() tab { return openTab(b.ctx, b.T) }
 
 func (b tab) do(actions ...chromedp.Action[chromedp.Void]) {
 	b.Helper()
@@ -38,27 +77,85 @@ func (b tab) do(actions ...chromedp.Action[chromedp.Void]) {
 	}
 }
 
-// see waits until an element shows the text.
-func (b tab) see(selector, text string) {
-	b.Helper()
-	Eventually(b, fmt.Sprintf("%s shows %q", selector, text), func() bool {
-		return Must(chromedp.Run(b.ctx, chromedp.Evaluate[bool](fmt.Sprintf("!!document.querySelector(%q)?.innerText.includes(%q)", selector, text))))
-	})
+func devtools[P, R any](b tab, command cdp.Command[P, R], params P) R {
+	return Must(chromedp.Call(b.ctx, command, params))
 }
 
-func TestTheDemoListsPagesAndPosts(t *testing.T) {
-	b := openTab(t, serve(t, t.TempDir(), "--demo").Base)
-	b.see("#total", "95 comments")
-	b.do(chromedp.Click("#older"))
-	b.see("#list li", "#75")
+func (b tab) visit(url string) {
+	b.Helper()
+	b.do(chromedp.Navigate("about:blank"), chromedp.Navigate(url))
+}
 
-	const markup = `<img src=x onerror="alert(1)"> 支持`
-	b.do(chromedp.Click("#list li button"), chromedp.SendKeys("#text", markup), chromedp.SendKeys("#name", "<b>me"), chromedp.Click("#send"))
-	b.see("#total", "96 comments")
-	b.see("#list li p", markup)
-	b.see("#list li b", "<b>me")
-	b.see("#list li blockquote", "#75")
+// script gives an expression $ and $$, as the console does.
+func script(format string, args ...any) string {
+	return "{const $ = s => document.querySelector(s), $$ = s => [...document.querySelectorAll(s)];" + fmt.Sprintf(format, args...) + "}"
+}
 
-	b.do(chromedp.SendKeys("#text", "  "), chromedp.Click("#send"))
-	b.see("#problem", "the text is empty")
+func evaluate[T any](b tab, format string, args ...any) T {
+	b.Helper()
+	value, err := chromedp.Run(b.ctx, chromedp.Evaluate[T](script(format, args...), chromedp.EvalAwaitPromise))
+	if err != nil {
+		b.Fatalf("%s: %v", fmt.Sprintf(format, args...), err)
+	}
+	return value
+}
+
+func (b tab) run(format string, args ...any) {
+	b.Helper()
+	evaluate[chromedp.Void](b, format, args...)
+}
+
+// until waits for an expression to be true. One that throws, as during a navigation, is not true yet.
+func (b tab) until(format string, args ...any) {
+	b.Helper()
+	action := chromedp.Evaluate[bool](script("!!("+format+")", args...))
+	for deadline := time.Now().Add(30 * time.Second); ; time.Sleep(20 * time.Millisecond) {
+		holds, err := chromedp.Run(b.ctx, action)
+		if holds {
+			return
+		} else if time.Now().After(deadline) {
+			b.Fatalf("gave up waiting until %s (%v). The page says:\n%.1500s", fmt.Sprintf(format, args...), err, evaluate[string](b, "document.body.innerText"))
+		}
+	}
+}
+
+// see waits until the first element that matches has the text.
+func (b tab) see(selector, text string) {
+	b.Helper()
+	b.until("$(%q).textContent.includes(%q)", selector, text)
+}
+
+func (b tab) count(selector string, want int) {
+	b.Helper()
+	b.until("$$(%q).length === %d", selector, want)
+}
+
+// click uses the mouse, at a fraction of the element's width or else in its middle.
+func (b tab) click(selector string, fraction ...float64) {
+	b.Helper()
+	b.until("$(%q).offsetWidth", selector)
+	at := evaluate[[2]float64](b, `const e = $(%q); e.scrollIntoView({block: "center"});
+		const r = e.getClientRects()[0]; [r.x + r.width * %f, r.y + r.height / 2]`, selector, append(fraction, 0.5)[0])
+	b.do(chromedp.MouseClickXY(at[0], at[1]))
+}
+
+// write replaces what is in a field, as pasting does.
+func (b tab) write(selector, text string) {
+	b.Helper()
+	b.click(selector)
+	b.run("$(%q).select()", selector)
+	devtools(b, input.InsertText, input.InsertTextParams{Text: text})
+}
+
+// post writes a comment in the first form, and sends it.
+func (b tab) post(text string) {
+	b.Helper()
+	b.write(".cd-form textarea", text)
+	b.click(".cd-send")
+}
+
+// inView waits until an element is wholly on the screen.
+func (b tab) inView(selector string) {
+	b.Helper()
+	b.until("(r => r.top >= 0 && r.bottom <= innerHeight)($(%q).getBoundingClientRect())", selector)
 }

@@ -3,19 +3,26 @@ package static
 
 import (
 	"embed"
-	"io/fs"
+	"maps"
 )
 
-//go:embed demo
+//go:embed demo widget/*.js widget/*.css
 var files embed.FS
 
 // Files returns what to serve, by path.
 func Files(demo bool) map[string][]byte {
-	served := map[string][]byte{}
-	if names, _ := fs.Glob(files, "demo/*"); demo {
-		for _, name := range names {
-			served[name[len("demo"):]], _ = files.ReadFile(name) // embedded, so it cannot fail
-		}
+	served := map[string][]byte{"/static/commentd.js": script(), "/static/commentd.css": styleSheet()}
+	if demo {
+		maps.Copy(served, demoSite())
 	}
 	return served
+}
+
+// read panics on a wrong name, which is a mistake in this package that any test meets.
+func read(name string) []byte {
+	content, err := files.ReadFile(name)
+	if err != nil {
+		panic(err)
+	}
+	return content
 }

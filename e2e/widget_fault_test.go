@@ -1,0 +1,188 @@
+package e2e_test
+
+import (
+	"fmt"
+	"net/http"
+	"net/http/httptest"
+	"strings"
+	"sync"
+	"sync/atomic"
+	"time"
+
+	"github.com/chromedp/cdproto/browser"
+
+	. "commentd/internal/testbed"
+)
+
+// timeline records when requests came.
+type timeline struct {
+	mu    sync.Mutex
+	times []time.Time
+}
+
+// mark returns how many there have been, with this one.
+func (l *timeline) mark() int {
+	l.mu.Lock()
+	defer l.mu.Unlock()
+	l.times = append(l.times, time.Now())
+	return len(l.times)
+}
+
+func (l *timeline) count() int {
+	l.mu.Lock()
+	defer l.mu.Unlock()
+	return len(l.times)
+}
+
+// expectGap waits for the nth request, from 1, and checks the time since the one before it.
+func (l *timeline) expectGap(b tab, n int, least time.Duration) {
+	b.Helper()
+	Eventually(b, fmt.Sprint("request ", n, " has come"), func() bool { return l.count() >= n })
+	l.mu.Lock()
+	defer l.mu.Unlock()
+	if gap := l.times[n-1].Sub(l.times[n-2]); gap < least {
+		b.Errorf("request %d came after %v, want %v or more", n, gap, least)
+	}
+}
+
+func aRestartInMidPostMakesOneComment(b tab) {
+	s := newNewsSite(b.T)
+	var posts atomic.Int32
+	var loseReplies atomic.Bool
+	stored, killed := make(chan int, 1), make(chan struct{})
+	s.intercept(func(w http.ResponseWriter, r *http.Request, daemon http.Handler) {
+		if !isPost(r) || (posts.Add(1) > 1 && !loseReplies.Load()) {
+			daemon.ServeHTTP(w, r)
+			return
+		}
+		lost := httptest.NewRecorder()
+		if daemon.ServeHTTP(lost, r); loseReplies.Load() {
+			refuse(w, 500, "internal", "")
+			return
+		}
+		stored <- lost.Code
+		<-killed
+		panic(http.ErrAbortHandler)
+	})
+	page := s.proxiedPage(story)
+	b.visit(page)
+	b.post("Only once")
+	Equal(b, "the reply that is lost", <-stored, 201)
+	s.Kill()
+	close(killed)
+	b.see(".cd-problem", "Trying again")
+	b.click(".cd-send")
+	s.startDaemon(s.dir)
+	b.see(first+" .cd-text", "Only once")
+	Equal(b, "the thread", s.texts("story"), []string{"Only once"})
+
+	// The reader is told of a failure that was none, reloads, and tries again: with the same text, then with another.
+	for _, again := range []string{"", ", amended"} {
+		text := "Unsure" + strings.Repeat("!", len(again))
+		loseReplies.Store(true)
+		b.post(text)
+		b.see(".cd-problem", "did not work")
+		loseReplies.Store(false)
+		b.visit(page)
+		b.see(first+":has(.cd-edit) .cd-text", text)
+		b.until("$('textarea').value === %q", text)
+		if b.post(text + again); again == "" {
+			b.count(".cd-target", 1)
+		}
+	}
+	b.see(".cd-problem", "earlier try was posted")
+	Equal(b, "the thread", s.texts("story"), []string{"Only once", "Unsure", "Unsure!!!!!!!!!"})
+}
+
+func aBusyDaemonIsWaitedFor(b tab) {
+	s := newNewsSite(b.T)
+	var posts timeline
+	var broken atomic.Bool
+	broken.Store(true)
+	s.intercept(func(w http.ResponseWriter, r *http.Request, daemon http.Handler) {
+		n := 0
+		if isPost(r) {
+			n = posts.mark()
+		}
+		switch {
+		case broken.Load() && strings.Contains(r.URL.Path, "/api/"):
+			http.Error(w, "<h1>A proxy's page</h1>", 500)
+		case n == 1:
+			refuse(w, 429, "rate_limited", "2")
+		case n == 2:
+			refuse(w, 503, "busy", "1")
+		default:
+			daemon.ServeHTTP(w, r)
+		}
+	})
+	b.visit(s.proxiedPage(story))
+	b.see("[role=alert]", "could not be loaded")
+	broken.Store(false)
+	b.click(".cd-retry")
+	b.post("Patience")
+	b.see(".cd-problem", "The server is busy")
+	b.see(first, "Patience")
+	posts.expectGap(b, 2, 2*time.Second)
+	posts.expectGap(b, 3, time.Second)
+	Equal(b, "the thread", s.texts("story"), []string{"Patience"})
+}
+
+func pollingCountsArrivalsPausesAndSlows(b tab) {
+	s := newNewsSite(b.T)
+	s.configure(object{"poll_seconds": 1})
+	old := s.say("story", "Old")
+	var polls, clock timeline
+	var conditional, busyAt atomic.Int32
+	var busy atomic.Bool
+	s.intercept(func(w http.ResponseWriter, r *http.Request, daemon http.Handler) {
+		switch r.URL.RawQuery {
+		case "thread=clock":
+			clock.mark()
+		case "thread=story":
+			n := polls.mark()
+			if r.Header.Get("If-None-Match") != "" {
+				conditional.Add(1)
+			}
+			if busy.Swap(false) {
+				busyAt.Store(int32(n))
+				refuse(w, 503, "busy", "4")
+				return
+			}
+		}
+		daemon.ServeHTTP(w, r)
+	})
+	b.visit(s.proxiedPage(story))
+	b.see(first, "Old")
+	for i := range 12 {
+		s.say("story", fmt.Sprint("New ", i+1))
+	}
+	b.see(".cd-new", "12 new comments")
+	b.count(first, 1)
+	b.click(".cd-new")
+	b.see(first, "New 12")
+	b.count(".cd-new", 0)
+	Must(s.admin().SetStatus("deleted", old.ID))
+	s.say("story", "One in, one out")
+	b.see(".cd-new", "1 new comment")
+	Equal(b, "all requests but the first were conditional", int(conditional.Load()) >= polls.count()-2, true)
+
+	// A visible page's polls measure the time for which the hidden one is silent.
+	window := devtools(b, browser.GetWindowForTarget, browser.GetWindowForTargetParams{}).WindowID
+	setWindow := func(state browser.WindowState) {
+		devtools(b, browser.SetWindowBounds, browser.SetWindowBoundsParams{WindowID: window, Bounds: &browser.Bounds{WindowState: state}})
+	}
+	setWindow(browser.WindowStateMinimized)
+	b.until("document.hidden")
+	b.stranger().visit(s.proxiedPage(`<div data-commentd data-thread="clock"></div>`))
+	Eventually(b, "the visible page has loaded", func() bool { return clock.count() >= 1 })
+	before := polls.count()
+	clock.expectGap(b, 3, time.Second)
+	Equal(b, "polls of the hidden page", polls.count()-before, 0)
+
+	busy.Store(true)
+	s.configure(object{"poll_seconds": 3})
+	setWindow(browser.WindowStateNormal)
+	Eventually(b, "a poll has been refused", func() bool { return busyAt.Load() > 0 })
+	polls.expectGap(b, int(busyAt.Load())+1, 4*time.Second)
+	clock.expectGap(b, 6, 3*time.Second) // its fourth poll read the settings again
+}

@@ -1,0 +1,49 @@
+package static_test
+
+import (
+	"bytes"
+	"compress/gzip"
+	"maps"
+	"os"
+	"path/filepath"
+	"regexp"
+	"slices"
+	"testing"
+
+	. "commentd/internal/testbed"
+	"commentd/static"
+)
+
+func TestTheWidgetFitsItsBudget(t *testing.T) {
+	total := 0
+	for _, path := range []string{"/static/commentd.js", "/static/commentd.css"} {
+		var packed bytes.Buffer
+		w := gzip.NewWriter(&packed)
+		Must(w.Write(static.Files(false)[path]))
+		OK(w.Close())
+		t.Logf("%s is %d bytes gzipped", path, packed.Len())
+		total += packed.Len()
+	}
+	if total > 15000 {
+		t.Errorf("the widget is %d bytes gzipped, and the budget is 15000", total)
+	}
+}
+
+// In one script, a second function of the same name would silently replace the first.
+func TestEveryModuleIsJoinedAndNoNameIsTakenTwice(t *testing.T) {
+	script, owners := string(static.Files(false)["/static/commentd.js"]), map[string]string{}
+	declaration := regexp.MustCompile(`(?m)^(?:export )?((?:async function|function|class|const|let) (\w+))`)
+	for _, path := range Must(filepath.Glob("widget/*.js")) {
+		for _, match := range declaration.FindAllStringSubmatch(string(Must(os.ReadFile(path))), -1) {
+			Contains(t, "the script", script, match[1])
+			Equal(t, "the other file that declares "+match[2]+" of "+path, owners[match[2]], "")
+			owners[match[2]] = path
+		}
+	}
+	Equal(t, "the file that declares mount", owners["mount"], "widget/main.js")
+}
+
+func TestTheDemoIsServedOnlyIfAskedFor(t *testing.T) {
+	Equal(t, "the paths", slices.Sorted(maps.Keys(static.Files(false))), []string{"/static/commentd.css", "/static/commentd.js"})
+	Contains(t, "the front page", string(static.Files(true)["/index.html"]), "data-commentd-ranking", "fiction")
+}

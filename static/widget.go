@@ -1,0 +1,42 @@
+package static
+
+import (
+	"bytes"
+	"regexp"
+)
+
+// modules are the widget's files, each after those whose values it needs while it loads.
+var modules = []string{
+	"dom", "words", "api", "storage", "session", "address", "editor", "actions", "comment", "composer",
+	"pager", "poll", "widget", "headlines", "main",
+}
+
+var (
+	blockComment = regexp.MustCompile(`(?s)/\*[* ].*?\*/ ?`)
+	moduleSyntax = regexp.MustCompile(`(?m)^(import .*|export )`)
+	layout       = regexp.MustCompile(`(?m)^\s*(//.*\n\s*)*`)
+	// scriptSpace matches strings too, in order to pass over them.
+	scriptSpace = regexp.MustCompile(`("(?:[^"\\]|\\.)*"|\x60[^\x60]*\x60)| ?([{(\[,;])\s*|[,;]?\s*([})\]]) ?| ?([=?:&|<>*!]) ?`)
+	cssSpace    = regexp.MustCompile(`;?\s*(})\s*|\s*([{;,>])\s*|(:) `)
+)
+
+// script joins the modules into one classic script, without their comments and spacing.
+// It goes by patterns and not by syntax. So an import is one line and renames nothing, top-level names
+// are unique across the files, strings are not in single quotes and hold no "/*", templates do not nest,
+// and regular expressions have no spaces or quotes.
+func script() []byte {
+	var joined []byte
+	for _, name := range modules {
+		joined = append(joined, read("widget/"+name+".js")...)
+	}
+	for _, unwanted := range []*regexp.Regexp{blockComment, moduleSyntax, layout} {
+		joined = unwanted.ReplaceAll(joined, nil)
+	}
+	joined = scriptSpace.ReplaceAll(joined, []byte("$1$2$3$4"))
+	return bytes.Join([][]byte{[]byte("(() => {\n\"use strict\";\n"), joined, []byte("})();\n")}, nil)
+}
+
+// styleSheet returns the widget's CSS without its comments and spacing.
+func styleSheet() []byte {
+	return bytes.TrimSpace(cssSpace.ReplaceAll(blockComment.ReplaceAll(read("widget/commentd.css"), nil), []byte("$1$2$3")))
+}

@@ -1,0 +1,76 @@
+// Calls the daemon, and waits out its bad moments.
+
+/** @import {Call} from "./types.js" */
+
+/** The daemon's address, path prefix included, is wherever this script came from. */
+export const base = new URL("..", /** @type {HTMLScriptElement} */ (document.currentScript).src);
+
+/** A refusal. One with no status is a call that got no answer. */
+export class Problem extends Error {
+  constructor(code = "failed", status = 0, retryAfter = 0) {
+    super(code);
+    this.status = status;
+    this.retryAfter = retryAfter;
+  }
+}
+
+/** Returns the key of the phrase that explains a failure. @param {unknown} error */
+export const codeOf = (error) => (error instanceof Problem ? error.message : "failed");
+
+/** Returns milliseconds: at least the seconds given, spread so that readers do not come back together. @param {number} seconds */
+export const jitter = (seconds) => seconds * (1000 + Math.random() * 500);
+
+/**
+ * Returns a route with those of the parameters that have a value.
+ * @param {string} path
+ * @param {Record<string, any>} parameters
+ */
+export const query = (path, parameters) => `${path}?${new URLSearchParams(Object.entries(parameters).filter(([, value]) => value))}`;
+
+/**
+ * Fetches JSON, and fails only with a Problem.
+ * @param {URL | string} url
+ * @param {RequestInit} init
+ */
+export async function fetchJSON(url, init) {
+  const timeout = new AbortController();
+  const timer = setTimeout(() => timeout.abort(), 15000);
+  try {
+    const response = await fetch(url, { ...init, signal: timeout.signal });
+    const text = await response.text();
+    if (response.ok) return text && JSON.parse(text);
+    // A proxy's error page is not JSON.
+    const code = response.headers.get("Content-Type")?.includes("json") ? JSON.parse(text).code : undefined;
+    throw new Problem(code, response.status, Number(response.headers.get("Retry-After")) || 0);
+  } catch (error) {
+    throw error instanceof Problem ? error : new Problem();
+  } finally {
+    clearTimeout(timer);
+  }
+}
+
+/**
+ * Calls a route, again and again while it is busy or away, so every call must be safe to repeat.
+ * The browser's cache makes reads conditional, which unlike our own If-None-Match needs no preflight.
+ * @param {string} route
+ * @param {Call} [call]
+ * @returns {Promise<any>}
+ */
+export async function request(route, { method, body, headers, signal, tries = 7, waiting } = {}) {
+  for (let tried = 1; ; tried++) {
+    if (signal?.aborted) throw new Problem();
+    try {
+      return await fetchJSON(new URL(`api/v1/${route}`, base), {
+        method,
+        body: JSON.stringify(body),
+        headers: body ? { "Content-Type": "application/json", ...headers } : headers,
+        credentials: "omit",
+      });
+    } catch (error) {
+      const { status, retryAfter } = /** @type {Problem} */ (error);
+      if (tried >= tries || retryAfter > 60 || ![0, 429, 502, 503, 504].includes(status)) throw error;
+      waiting?.();
+      await new Promise((resume) => setTimeout(resume, jitter(Math.max(retryAfter, 2 ** tried / 4))));
+    }
+  }
+}

@@ -1,0 +1,60 @@
+// Finds the page's placeholders, and gives scripts `commentd`.
+
+/** @import {Options} from "./types.js" */
+import { base } from "./api.js";
+import { h } from "./dom.js";
+import { drawCounts, drawRanking } from "./headlines.js";
+import { setToken } from "./session.js";
+import { Widget } from "./widget.js";
+
+/** @type {Map<HTMLElement, Widget>} */
+const widgets = new Map();
+const nonce = document.currentScript?.nonce;
+/** @type {Promise<unknown> | undefined} */
+let sheet;
+
+/** Links the style sheet, unless the page has. A link, unlike an inline style, passes a strict CSP. */
+const style = () => (sheet ||= new Promise((settle) => {
+  const href = `${base}static/commentd.css`;
+  if ([...document.querySelectorAll("link")].some((link) => link.rel === "stylesheet" && link.href.split("?")[0] === href)) settle(0);
+  else document.head.prepend(h("link", { rel: "stylesheet", href, nonce, load: settle, error: settle }));
+}));
+
+/** @param {HTMLElement} element */
+function destroy(element) {
+  widgets.get(element)?.destroy();
+  widgets.delete(element);
+}
+
+/**
+ * Puts a comment section in an element, in place of any that is there.
+ * @param {HTMLElement} element
+ * @param {Options} [options] these beat the element's data attributes
+ */
+function mount(element, options) {
+  // A site that drops elements without calling destroy must not leave them polling.
+  for (const [host, widget] of widgets) if (host === element || (widget.list && !host.isConnected)) destroy(host);
+  widgets.set(element, new Widget(element, { ...element.dataset, ...options }, style(), !widgets.size || !!element.querySelector(".cd")));
+}
+
+/** Mounts the comment sections that are not yet mounted, and fills in badges and rankings. @param {ParentNode} [root] */
+function scan(root = document) {
+  const all = (/** @type {string} */ name) => /** @type {HTMLElement[]} */ ([...root.querySelectorAll(`[data-commentd${name}]`)]);
+  for (const element of all("")) if (!widgets.has(element)) mount(element);
+  for (const element of all("-ranking")) drawRanking(element, style());
+  drawCounts(all("-count"));
+}
+
+const page = /** @type {{commentd?: {scan: () => void}}} */ (window);
+// An element whose id is "commentd" is also a property of the window.
+const first = !page.commentd?.scan;
+if (first) page.commentd = Object.assign({ scan }, { mount, destroy, setToken });
+
+/** A second copy of the script leaves the work to the first. */
+function begin() {
+  if (first) document.dispatchEvent(new Event("commentd:ready", { bubbles: true }));
+  page.commentd?.scan();
+}
+
+if (document.readyState === "loading") document.addEventListener("DOMContentLoaded", begin);
+else begin();

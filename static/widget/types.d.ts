@@ -1,0 +1,92 @@
+// The shapes of the API's replies, and of the widget's options. This file is not served.
+
+export interface Author {
+  id: string;
+  name: string;
+  kind: "guest" | "user" | "staff" | "imported";
+  picture?: string;
+  region?: string;
+}
+
+export interface Quote {
+  floor: number;
+  name?: string;
+  text?: string;
+  removed?: boolean;
+}
+
+/** A removed comment that holds replies has only id, floor, replies, children and more. */
+export interface Comment {
+  id: string;
+  floor: number;
+  author: Author;
+  text: string;
+  time: string;
+  up: number;
+  down: number;
+  replies: number;
+  parent?: string;
+  quote?: Quote;
+  edited?: boolean;
+  removed?: boolean;
+  status?: string;
+  reason?: string;
+  thread?: string;
+  title?: string;
+  url?: string;
+  children?: Comment[];
+  more?: string | null;
+}
+
+export interface List {
+  state?: "open" | "closed" | "hidden";
+  total: number;
+  page: number;
+  pages: number;
+  exact: boolean;
+  next: string | null;
+  prev: string | null;
+  comments: Comment[];
+  pinned?: Comment[];
+}
+
+export interface Config {
+  max_text: number;
+  guests: boolean;
+  edit_seconds: number;
+  poll_seconds: number;
+  read_only: boolean;
+}
+
+export interface Me {
+  author?: Author;
+  own: Comment[];
+  votes: Record<string, number>;
+}
+
+/** Which page of a list to show. */
+export type Place = { page?: number; cursor?: string | null; around?: string };
+
+/** The same names as the element's data attributes. */
+export type Options = Partial<Record<"thread" | "topic" | "title" | "url" | "lang" | "theme" | "order" | "view" | "loginUrl" | "tokenUrl", string>>;
+
+export interface Draft {
+  text?: string;
+  /** The comment that is being answered. */
+  to?: Quote & { id: string; thread?: string };
+  /** The Idempotency-Key, from the first try until the post is known to be stored. */
+  key?: string;
+}
+
+export interface Call {
+  method?: string;
+  body?: object;
+  headers?: Record<string, string>;
+  signal?: AbortSignal;
+  tries?: number;
+  /** Called before each wait for another try. */
+  waiting?: () => void;
+}
+
+/** Returns a phrase, with the values in place of its braces. */
+export type Words = ((key: string, ...values: (string | number)[]) => string) & { lang: string };
