@@ -4,8 +4,8 @@ DATA   ?= data
 LISTEN ?= 127.0.0.1:8080
 CORPUS ?= $(wildcard ../shared/corpus/zh.txt)
 
-GOLANGCI_VERSION := v2.15.0
-GOLANGCI := .tools/golangci-lint-$(GOLANGCI_VERSION)/golangci-lint
+GOLANGCI_VERSION := v2.12.2
+GOLANGCI ?= .tools/golangci-lint-$(GOLANGCI_VERSION)/golangci-lint
 
 .PHONY: help run build test lint bench
 
