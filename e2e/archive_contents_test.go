@@ -186,7 +186,7 @@ func (r *archiveRig) theManualWorks() {
 		line("sports", "ann", "approved"), line("sports", "bo", "approved"))
 	r.dsn = r.server.DSN("archiver:a long secret", "commentd")
 	r.archiver("run", "--once").expect(t, 0)
-	r.importLines(line("news", "bo", "deleted"))
+	r.importLines(line("news", "cy", "deleted"))
 	r.archiver("run", "--once", "--copy").expect(t, 0)
 
 	r = r.withDatabase("commentd")

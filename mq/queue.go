@@ -24,7 +24,7 @@ type Options struct {
 }
 
 // Queue is the appending end. The caller must make sure that only one is open on a directory.
-// Append, Repair and Close belong to one goroutine; other methods may run beside them.
+// Append, EndSegment, Repair and Close belong to one goroutine; other methods may run beside them.
 type Queue struct {
 	dir  directory
 	opts Options
@@ -33,6 +33,7 @@ type Queue struct {
 	tailSalt  uint32
 	published disk.File
 	frame     []byte
+	ended     bool // the next Append starts a segment
 	broken    bool // the tail may hold a failed frame, or the synced number is unpublished
 
 	trimming sync.Mutex
@@ -59,7 +60,7 @@ func (q *Queue) Append(records [][]byte) error {
 	if err := q.Repair(); err != nil {
 		return err
 	}
-	if q.tailSegment().size >= q.opts.SegmentBytes {
+	if q.ended || q.tailSegment().size >= q.opts.SegmentBytes {
 		if err := q.startSegment(); err != nil {
 			return err
 		}
@@ -85,6 +86,9 @@ func (q *Queue) Append(records [][]byte) error {
 	q.broken = q.publish() != nil
 	return nil
 }
+
+// EndSegment puts later records in a new segment, so that Trim can remove all those so far.
+func (q *Queue) EndSegment() { q.ended = q.tailSegment().size > segmentHeaderSize }
 
 // Repair cuts off what a failed Append left, and does nothing to a healthy queue. Append
 // calls it first, so nothing is acknowledged after a failure until it has succeeded.
@@ -161,7 +165,7 @@ func (q *Queue) tailSegment() segment {
 }
 
 // startSegment makes a new, empty segment the tail. After a failure its file may exist, so
-// nothing more may go into the old one; the old one is full, which sees to that.
+// nothing more may go into the old one; the old one is full or ended, which sees to that.
 func (q *Queue) startSegment() error {
 	next := segment{first: q.last + 1, size: segmentHeaderSize}
 	file, salt, err := q.dir.createSegment(next.first)
@@ -169,7 +173,7 @@ func (q *Queue) startSegment() error {
 		return fmt.Errorf("start a queue segment: %w", err)
 	}
 	old := q.tail
-	q.tail, q.tailSalt = file, salt
+	q.tail, q.tailSalt, q.ended = file, salt, false
 	q.mu.Lock()
 	q.segments = append(q.segments, next)
 	q.mu.Unlock()

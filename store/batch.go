@@ -51,7 +51,7 @@ type Change struct {
 	Key      string
 	Position uint64
 	Total    int
-	State    ThreadState
+	Outline
 	// From, if not 0, is the lowest floor whose place in the list or whose text may have changed.
 	From uint32
 	// Appended is how many comments joined the end of the list. It is 0 if From is set.
@@ -172,6 +172,9 @@ func (b *Batch) apply(d *draft) error {
 	t.mu.Lock()
 	t.key, t.header, t.overlay = d.key, d.header, d.writes.cells
 	t.mu.Unlock()
+	if len(d.writes.blanks) > 0 {
+		t.awaitReaders()
+	}
 	if err := b.store.writeIndex(t.slot, &d.writes); err != nil {
 		return err
 	}
@@ -183,7 +186,7 @@ func (b *Batch) apply(d *draft) error {
 }
 
 func (d *draft) change() Change {
-	c := Change{Key: d.key, Position: d.header.position, Total: d.header.listed(), State: d.header.state, From: d.relisted}
+	c := Change{Key: d.key, Position: d.header.position, Total: d.header.listed(), Outline: d.header.outline(), From: d.relisted}
 	if c.From == 0 && c.State != Hidden {
 		c.Appended = int(d.header.visible - d.visibleBefore)
 	}

@@ -5,7 +5,9 @@ import (
 	"encoding/binary"
 	"errors"
 	"fmt"
+	"slices"
 	"strings"
+	"time"
 )
 
 // What a command can ask of a Batch, and do to it.
@@ -62,6 +64,9 @@ func (b *Batch) SetThread(info Thread) (Slot, error) {
 }
 
 func (b *Batch) setThread(d *draft, info Thread) (err error) {
+	if slices.Contains(info.Pinned, 0) {
+		return errors.New("floor 0 cannot be pinned")
+	}
 	var old Thread
 	if d.header.exists() {
 		if old, err = b.view(d).info(); err != nil {
@@ -75,6 +80,14 @@ func (b *Batch) setThread(d *draft, info Thread) (err error) {
 	if info.State != old.State {
 		d.relist(1)
 	}
+	if !slices.Equal(info.Pinned, old.Pinned) {
+		d.relist(slices.Min(slices.Concat(info.Pinned, old.Pinned)))
+	}
+	if info.Channel != old.Channel && d.header.floors > 0 {
+		if err := b.moveQueued(d.thread.slot, old.Channel, info.Channel); err != nil {
+			return err
+		}
+	}
 	for _, alias := range old.Aliases {
 		b.putState(aliasKey(alias), nil)
 	}
@@ -82,6 +95,7 @@ func (b *Batch) setThread(d *draft, info Thread) (err error) {
 		b.putState(aliasKey(alias), []byte(info.Key))
 	}
 	d.key, d.header.info, d.header.state = strings.Clone(info.Key), x, info.State
+	d.header.hasPins, d.header.opened = len(info.Pinned) > 0, info.Opened.UnixMicro()
 	return b.endEvent(d)
 }
 
@@ -102,16 +116,20 @@ func (b *Batch) Get(id ID) (Quoted, error) {
 	return comments[0], nil
 }
 
-// Standing returns the fields of a comment that can change, or ErrNotFound. It does not read
+// Standing returns what the index says of a comment, or ErrNotFound. It does not read
 // the data record, so a comment whose text is damaged can still be moderated.
 func (b *Batch) Standing(id ID) (c Comment, err error) {
 	_, e, err := b.entry(id)
 	e.update(&c)
+	c.Floor, c.Parent, c.Time = e.floor, e.parent, time.UnixMicro(e.time).UTC()
 	return c, err
 }
 
-// Add appends a comment to an existing thread, and sets its Floor and Version.
+// Add appends a comment to an existing thread, and sets its Floor and Version. One that is Erased is stored blank.
 func (b *Batch) Add(slot Slot, c *Comment) error {
+	if c.Reported, c.Pinned = false, false; c.Erased {
+		c.blank()
+	}
 	c.Version, c.Edited, c.Moderated, c.Withdrawn, c.Replies, c.Reports, c.Decision = 1, false, false, false, 0, 0, nil
 	return b.add(slot, c)
 }
@@ -130,7 +148,7 @@ func (b *Batch) add(slot Slot, c *Comment) error {
 	c.Floor = d.header.floors + 1
 	e := entry{
 		floor: c.Floor, time: c.Time.UnixMicro(), version: c.Version, parent: c.Parent, up: c.Up, down: c.Down,
-		status: c.Status, flags: flagIf(c.Edited, flagEdited),
+		status: c.Status, flags: c.flags(),
 	}
 	if c.Parent != 0 {
 		_, parent, err := b.entry(ID{slot, c.Parent})
@@ -139,7 +157,7 @@ func (b *Batch) add(slot Slot, c *Comment) error {
 		}
 		e.root = cmp.Or(parent.root, parent.floor)
 	}
-	if e.record, err = b.beginEvent(d, CommentAdded, c.Floor, c.appendBody(b.body[:0])); err != nil {
+	if e.record, err = b.beginEvent(d, CommentAdded, c.Floor, c.appendBody(b.body[:0], 0)); err != nil {
 		return err
 	}
 	if err := b.putEntry(d, tally{}, &e); err != nil {
@@ -153,11 +171,14 @@ func (b *Batch) add(slot Slot, c *Comment) error {
 		b.putState(originKey(slot, c.Origin.Source, c.Origin.ID), binary.AppendUvarint(nil, uint64(c.Floor)))
 	}
 	b.file(slot, &e, c.Author, false)
+	if err := b.requeue(d, &e, noQueue); err != nil {
+		return err
+	}
 	return b.endEvent(d)
 }
 
-// Edit replaces a comment's text, or returns ErrNotFound.
-func (b *Batch) Edit(id ID, text string) error {
+// Edit replaces a comment's text and attributes, or returns ErrNotFound.
+func (b *Batch) Edit(id ID, text string, attrs map[string]string) error {
 	d, e, err := b.entry(id)
 	if err != nil {
 		return err
@@ -166,9 +187,12 @@ func (b *Batch) Edit(id ID, text string) error {
 	if err := b.view(d).readComment(&e, &c); err != nil {
 		return err
 	}
+	if c.Erased {
+		return errors.New("an erased comment cannot be edited")
+	}
 	e.version, e.flags = e.version+1, e.flags|flagEdited
-	c.Text, c.Version, c.Edited = text, e.version, true
-	if e.record, err = b.beginEvent(d, CommentEdited, id.Floor, c.appendBody(b.body[:0])); err != nil {
+	c.Text, c.Attrs, c.Version, c.Edited = text, attrs, e.version, true
+	if e.record, err = b.beginEvent(d, CommentEdited, id.Floor, c.appendBody(b.body[:0], e.record.offset)); err != nil {
 		return err
 	}
 	if err := b.putEntry(d, e.tally(), &e); err != nil {
@@ -195,8 +219,12 @@ func (b *Batch) setStatus(id ID, change StatusChange, versions uint32) error {
 	if err := b.view(d).readComment(&e, &c); err != nil && !isDamage(err) { // damaged text must still be removable
 		return err
 	}
-	before := e.tally()
-	e.status, e.version, e.flags = change.Status, e.version+versions, e.flags|change.flags()
+	if e.flags&flagErased != 0 && change.Status != Deleted {
+		return errors.New("an erased comment stays deleted")
+	}
+	before, queued := e.tally(), e.queue()
+	e.status, e.version = change.Status, e.version+versions
+	e.take(change.flags())
 	rec := statusRecord{change, e.version}
 	x, err := b.beginEvent(d, StatusSet, id.Floor, rec.appendBody(b.body[:0]))
 	if err != nil {
@@ -209,6 +237,12 @@ func (b *Batch) setStatus(id ID, change StatusChange, versions uint32) error {
 	if before.visible != e.tally().visible {
 		d.relist(id.Floor)
 		b.file(id.Slot, &e, c.Author, true)
+	}
+	if change.Moderated && change.Status == Approved && c.Author.ID != "" {
+		b.putState(knownKey(c.Author.ID), present)
+	}
+	if err := b.requeue(d, &e, queued); err != nil {
+		return err
 	}
 	return b.endEvent(d)
 }
@@ -229,6 +263,12 @@ func (b *Batch) file(slot Slot, e *entry, author Author, moved bool) {
 	if author.ID != "" && author.Kind != Imported && (moved || e.status != Approved) {
 		put(appendFloor(personPrefix(unlistedSpace, slot, author.ID), e.floor), e.status != Approved)
 	}
+}
+
+// Known reports whether a moderator has ever approved a comment of an author.
+func (b *Batch) Known(author string) (bool, error) {
+	value, err := b.getState(knownKey(author))
+	return len(value) > 0, err
 }
 
 // FindImported returns the floor of the comment with the given Origin.Source and Origin.ID, or 0.

@@ -24,7 +24,7 @@ func (s *Store) Check(slot Slot, position uint64) (comments int, err error) {
 	if c.position > position {
 		return 0, t.index.damage(0, "it was changed by command %d, and the queue ends at %d", c.position, position)
 	}
-	for _, check := range []func() error{c.checkStarts, c.checkSlot, c.checkData, c.checkIndex, c.checkUnusedTallies} {
+	for _, check := range []func() error{c.checkStarts, c.checkSlot, c.checkData, c.checkIndex, c.checkUnusedTallies, c.checkQueues} {
 		if err := check(); err != nil {
 			return 0, err
 		}
@@ -37,6 +37,7 @@ type checker struct {
 	view
 
 	added   uint32
+	queued  [SpamQueue + 1]int
 	derived map[uint32]*derived // by floor, for those that have more than their own record
 }
 
@@ -47,7 +48,8 @@ type derived struct {
 	status           Status
 	version          uint32
 	flags            byte
-	voted            bool
+	voted, erased    bool
+	flagged          bool // a later record has said whether the comment is reported
 	up, down         uint32
 	replies, reports uint32
 }
@@ -114,7 +116,7 @@ func (c *checker) checkData() error {
 		switch {
 		case rec.kind == ThreadSet:
 			info = x
-		case rec.kind == CommentAdded && rec.floor == c.added+1:
+		case (rec.kind == CommentAdded || rec.kind == blanked) && rec.floor == c.added+1:
 			c.added++
 		case rec.floor < 1 || rec.floor > c.added || c.follow(x, rec) != nil:
 			return c.data.damage(x.offset, "a record of kind %d for floor %d is not valid here", rec.kind, rec.floor)
@@ -126,7 +128,7 @@ func (c *checker) checkData() error {
 	}
 	if thread, err := c.view.info(); err != nil {
 		return err
-	} else if c.added != c.floors || info != c.header.info || thread.State != c.state {
+	} else if c.added != c.floors || info != c.header.info || c.outline() != (Outline{thread.State, len(thread.Pinned) > 0, thread.Opened}) {
 		return c.index.damage(0, "the header disagrees with the data file, which has %d comments", c.added)
 	}
 	return c.eachRecord(c.checkComment)
@@ -135,21 +137,24 @@ func (c *checker) checkData() error {
 // follow notes what a record did to its comment.
 func (c *checker) follow(x extent, rec record) (err error) {
 	switch d := c.derive(rec.floor); rec.kind {
-	case CommentEdited:
-		var edited Comment
-		err = edited.decode(rec)
-		d.record, d.version, d.flags = x, edited.Version, d.flags|flagEdited
+	case blanked:
+	case CommentEdited, CommentErased:
+		var replaced Comment
+		err = replaced.decode(rec)
+		d.record, d.version, d.flags, d.erased = x, replaced.Version, d.flags|replaced.flags()&^flagReported, replaced.Erased
 	case StatusSet:
 		var change statusRecord
 		err = change.decode(rec)
-		d.decision, d.status, d.version, d.flags = x.offset, change.Status, change.version, d.flags|change.flags()
+		d.decision, d.status, d.version, d.flags = x.offset, change.Status, change.version, d.flags&^flagReported|change.flags()
+		d.flagged = true
 	case Voted:
 		var vote voteRecord
 		err = vote.decode(rec)
 		d.voted, d.up, d.down = true, vote.up, vote.down
 	case Reported:
-		err = new(Report).decode(rec.body)
-		d.reports++
+		var report reportRecord
+		err = report.decode(rec)
+		d.reports, d.flags, d.flagged = d.reports+1, d.flags&^flagReported|report.flags, true
 	default:
 		err = wire.ErrMalformed
 	}
@@ -157,7 +162,13 @@ func (c *checker) follow(x extent, rec record) (err error) {
 }
 
 func (c *checker) checkComment(x extent, rec record) error {
-	if rec.kind != CommentAdded {
+	d := cmp.Or(c.derived[rec.floor], &derived{})
+	switch {
+	case d.erased && (rec.kind == CommentAdded || rec.kind == CommentEdited):
+		return c.data.damage(x.offset, "floor %d has been erased, and this version of it is still here", rec.floor)
+	case rec.kind == blanked && !d.erased:
+		return c.data.damage(x.offset, "a record of floor %d is blank, and the comment has not been erased", rec.floor)
+	case rec.kind != CommentAdded && rec.kind != CommentErased:
 		return nil
 	}
 	var comment Comment
@@ -173,11 +184,11 @@ func (c *checker) checkComment(x extent, rec record) error {
 	if err := c.readEntry(rec.floor, &e); err != nil {
 		return err
 	}
-	d := cmp.Or(c.derived[rec.floor], &derived{})
+	comment.Reported = comment.Reported && !d.flagged
 	want := entry{
 		record: cmp.Or(d.record, x), time: comment.Time.UnixMicro(), floor: rec.floor, version: cmp.Or(d.version, comment.Version),
 		parent: comment.Parent, root: cmp.Or(parent.root, parent.floor), up: comment.Up, down: comment.Down, replies: e.replies,
-		reports: d.reports, decision: d.decision, status: cmp.Or(d.status, comment.Status), flags: d.flags | flagIf(comment.Edited, flagEdited),
+		reports: d.reports, decision: d.decision, status: cmp.Or(d.status, comment.Status), flags: d.flags | comment.flags(),
 	}
 	if d.voted {
 		want.up, want.down = d.up, d.down
@@ -190,6 +201,12 @@ func (c *checker) checkComment(x extent, rec record) error {
 		if err := c.checkKey(x, appendFloor(replyPrefix(ID{c.slot, e.root}), e.floor), present); err != nil {
 			return err
 		}
+	}
+	if q := e.queue(); q != noQueue {
+		if err := c.checkKey(x, q.key(c.slot, &e), present); err != nil {
+			return err
+		}
+		c.queued[q]++
 	}
 	if comment.Origin.ID == "" {
 		return nil
@@ -251,6 +268,17 @@ func (c *checker) checkUnusedTallies() error {
 		}
 		if i := slices.IndexFunc(unused, func(b byte) bool { return b != 0 }); i >= 0 {
 			return c.index.damage(offset+int64(i), "a tally that is not yet in use is not zero")
+		}
+	}
+	return nil
+}
+
+func (c *checker) checkQueues() error {
+	for q := PendingQueue; q <= SpamQueue; q++ {
+		if size, err := c.store.QueuedInThread(q, c.slot); err != nil {
+			return err
+		} else if size != c.queued[q] {
+			return c.index.damage(0, "the state table counts %d of its comments in queue %d, and there are %d", size, q, c.queued[q])
 		}
 	}
 	return nil

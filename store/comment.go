@@ -87,6 +87,9 @@ type Comment struct {
 	Edited    bool
 	Withdrawn bool // its author deleted it
 	Moderated bool // its status has been decided here, so an import must not overrule it
+	Reported  bool // it has reports that no moderator has dealt with
+	Erased    bool // nothing is left of its text or of who wrote it, but Author.ID
+	Pinned    bool // by Thread.Pinned
 	Up, Down  uint32
 	Replies   uint32 // of a top-level comment: its approved descendants
 	Reports   uint32
@@ -114,6 +117,7 @@ type StatusChange struct {
 	// Moderated marks the decision as made here, rather than taken over from an import.
 	Moderated bool
 	Withdrawn bool // by the comment's author
+	Reported  bool // the comment's reports still wait for a moderator
 	Actor     string
 	Reason    string
 }
@@ -133,6 +137,10 @@ type Thread struct {
 	Moderation string
 	// Aliases are other keys that Resolve leads here.
 	Aliases []string
+	// Opened is when the thread's age is counted from.
+	Opened time.Time
+	// Pinned has the floors that ReadPinned reads, in its order.
+	Pinned []uint32
 }
 
 // ThreadState says what readers may do with a thread.
@@ -154,3 +162,10 @@ func ParseThreadState(name string) (ThreadState, bool) {
 }
 
 func (s ThreadState) String() string { return nameOf(threadStateNames, int(s)+1) }
+
+// Outline is what every page of a thread depends on, besides its comments.
+type Outline struct {
+	State   ThreadState
+	HasPins bool
+	Opened  time.Time
+}

@@ -172,7 +172,7 @@ func (s *Store) scanState(sc *scan, after Place) (err error) {
 func (b *Batch) Restore(c Contents) error {
 	return cmp.Or(
 		each(c.Threads, b.restoreThread), each(c.Comments, b.restoreComment), each(c.Votes, b.restoreVote),
-		each(c.Reports, b.Report), each(c.Values, b.SetValue), each(c.Audit, b.Audit),
+		each(c.Reports, b.restoreReport), each(c.Values, b.SetValue), each(c.Audit, b.Audit),
 	)
 }
 
@@ -207,9 +207,12 @@ func (b *Batch) restoreComment(c StoredComment) error {
 		return err
 	}
 	change := *c.Decision
-	change.Status, change.Moderated, change.Withdrawn = c.Status, c.Moderated, c.Withdrawn
+	change.Status, change.Moderated, change.Withdrawn, change.Reported = c.Status, c.Moderated, c.Withdrawn, c.Reported
 	return b.setStatus(id, change, 0)
 }
+
+// restoreReport leaves it to the comment to say whether its reports have been dealt with.
+func (b *Batch) restoreReport(p Report) error { return b.report(p, 0) }
 
 // restoreVote counts nothing, since the comment came with its counts.
 func (b *Batch) restoreVote(v Vote) error {

@@ -14,13 +14,15 @@ import (
 func everyKind(b *store.Batch) error {
 	thread := goldenThread
 	thread.State, thread.Moderation, thread.Aliases = store.Closed, "pre", []string{"old/42"}
+	thread.Opened, thread.Pinned = noon, []uint32{2}
 	slot, err := b.SetThread(thread)
 	first, reply := store.ID{Slot: slot, Floor: 1}, goldenReply
 	reply.Author.Picture, reply.Author.Region = "https://example.com/w.png", "北京"
 	return cmp.Or(err,
-		add(key, numbered(1, 1)...)(b), b.Add(slot, &reply), b.Edit(first, "edited"),
+		add(key, numbered(1, 1)...)(b), b.Add(slot, &reply), b.Edit(first, "edited", nil),
 		b.SetStatus(store.ID{Slot: slot, Floor: 2}, goldenChange),
 		vote(first, "ann", 1)(b), b.Report(store.Report{ID: first, Reporter: "bo", Reason: "rude", Time: noon}),
+		add(key, numbered(3, 3)...)(b), b.Erase(store.ID{Slot: slot, Floor: 3}, noon, "admin"),
 		b.SetValue(store.Value{Name: "settings", Text: "{}"}),
 		b.Audit(store.AuditEntry{Time: noon, Actor: "admin", Action: "a", Target: "t", Reason: "r", Detail: "d"}))
 }
@@ -55,7 +57,7 @@ func TestWhatIsScannedRestoresToTheSameStore(t *testing.T) {
 			counts[i] += n
 		}
 	}
-	if counts != [6]int{1102, 2102, 1101, 1, 1, 1} {
+	if counts != [6]int{1102, 2103, 1101, 1, 1, 1} {
 		t.Errorf("scanned %v items", counts)
 	}
 	if !reflect.DeepEqual(restored.scan(), runs) {
@@ -79,9 +81,10 @@ func TestEventsOfEveryKindDecode(t *testing.T) {
 	runs := s.scan()
 	for _, pair := range [][2]any{
 		{last[store.ThreadSet].Thread, runs[store.Threads].Threads[0].Thread},
-		{last[store.CommentAdded].Comment.Author, runs[store.Comments].Comments[1].Author},
+		{last[store.CommentAdded].Comment.Text, "3"},
+		{last[store.CommentErased].Comment.Erased, true},
 		{last[store.CommentEdited].Comment.Text, "edited"},
-		{last[store.StatusSet].Comment.Decision, &goldenChange},
+		{last[store.StatusSet].Comment.Decision, runs[store.Comments].Comments[2].Decision},
 		{last[store.Voted].Vote, runs[store.Votes].Votes[0]},
 		{last[store.Voted].Comment.Up, uint32(1)},
 		{last[store.Reported].Report, runs[store.Reports].Reports[0]},

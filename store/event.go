@@ -7,7 +7,7 @@ import (
 )
 
 // An event is one change to one thread, as the bytes to write: a data record, index cells
-// ending with the header, and keys of the state table. Every offset and value is absolute, so
+// ending with the header, keys of the state table, and records to blank. Every offset and value is absolute, so
 // an event can be applied again without reading anything. See docs/formats/events.md.
 type event struct {
 	kind   Kind
@@ -16,6 +16,7 @@ type event struct {
 	data   []byte
 	cells  []cell
 	state  []stateValue
+	blanks []blank // only if the kind is CommentErased
 }
 
 type cell struct {
@@ -37,6 +38,13 @@ func (e *event) append(dst []byte) []byte {
 	for _, s := range e.state {
 		dst = wire.AppendString(wire.AppendString(dst, s.key), s.value)
 	}
+	if e.kind != CommentErased {
+		return dst
+	}
+	dst = binary.AppendUvarint(dst, uint64(len(e.blanks)))
+	for _, b := range e.blanks {
+		dst = binary.AppendUvarint(binary.AppendUvarint(binary.AppendUvarint(dst, uint64(b.offset)), uint64(b.length)), uint64(b.floor))
+	}
 	return dst
 }
 
@@ -45,12 +53,17 @@ func eachEvent(encoded []byte, visit func(*event) error) error {
 	var e event
 	for r := wire.NewReader(encoded); r.More(); {
 		e.kind, e.slot, e.offset, e.data = Kind(r.Byte()), Slot(r.Fixed64()), int64(r.Uint()), r.Text()
-		e.cells, e.state = e.cells[:0], e.state[:0]
+		e.cells, e.state, e.blanks = e.cells[:0], e.state[:0], e.blanks[:0]
 		for range r.Count() {
 			e.cells = append(e.cells, cell{int64(r.Uint()), r.Text()})
 		}
 		for range r.Count() {
 			e.state = append(e.state, stateValue{r.Text(), r.Text()})
+		}
+		if e.kind == CommentErased {
+			for range r.Count() {
+				e.blanks = append(e.blanks, blank{extent{int64(r.Uint()), r.Uint32()}, r.Uint32()})
+			}
 		}
 		if r.Failed() || !e.wellFormed() {
 			return wire.ErrMalformed
@@ -70,6 +83,11 @@ func (e *event) wellFormed() bool {
 		isHeader := c.offset == 0 && len(c.bytes) == headerSize
 		isOther := c.offset >= headerSize && (len(c.bytes) == entrySize || len(c.bytes) == tallySize)
 		if last := i == len(e.cells)-1; (last && !isHeader) || (!last && !isOther) {
+			return false
+		}
+	}
+	for _, b := range e.blanks {
+		if b.length < minRecordSize || b.length > maxRecordSize || b.offset < wire.SignatureSize || b.offset > e.offset-int64(b.length) {
 			return false
 		}
 	}

@@ -14,8 +14,8 @@ type Event struct {
 	Slot Slot
 
 	Thread Thread // ThreadSet
-	// Comment is whole after CommentAdded, and all but its Decision after CommentEdited. After StatusSet,
-	// Voted and Reported it has Floor, Parent, Time and the fields from Status on, but a Decision only after the first.
+	// Comment is whole after CommentAdded, and all but its Decision after CommentEdited and CommentErased.
+	// After StatusSet, Voted and Reported it has Floor, Parent, Time and the fields from Status on, but a Decision only after the first.
 	Comment Comment
 	Vote    Vote       // Voted
 	Report  Report     // Reported
@@ -64,7 +64,7 @@ func (d *Event) decode(e *event) error {
 
 func (d *Event) decodeRecord(rec record) (err error) {
 	switch id := (ID{d.Slot, rec.floor}); d.Kind {
-	case CommentAdded, CommentEdited:
+	case CommentAdded, CommentEdited, CommentErased:
 		err = d.Comment.decode(rec)
 	case StatusSet:
 		var change statusRecord
@@ -75,7 +75,10 @@ func (d *Event) decodeRecord(rec record) (err error) {
 		d.Vote = vote.Vote
 		d.Vote.ID = id
 	case Reported:
-		err, d.Report.ID = d.Report.decode(rec.body), id
+		var report reportRecord
+		err = report.decode(rec)
+		d.Report = report.Report
+		d.Report.ID = id
 	default:
 		err = fmt.Errorf("%w: use a newer commentd", wire.ErrMalformed)
 	}

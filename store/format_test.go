@@ -66,6 +66,17 @@ func TestTheGoldenFilesAreWritten(t *testing.T) {
 	}
 }
 
+func TestEveryKindOfEventHasItsGoldenBytes(t *testing.T) {
+	s, _ := simulated(t)
+	s.do(everyKind)
+	if *update {
+		must(t, os.WriteFile("testdata/v1.kinds", s.log[0], 0o644))
+	}
+	if !bytes.Equal(s.log[0], golden(t, ".kinds")) {
+		t.Errorf("the bytes differ from testdata/v1.kinds:\n%s", hex.Dump(s.log[0]))
+	}
+}
+
 func withGoldenFiles(t *testing.T) *site {
 	s, fsys := simulated(t)
 	must(t, disk.MkdirAll(fsys, filepath.Dir(s.path(goldenSlot, ""))))

@@ -1,6 +1,10 @@
 package store
 
-import "commentd/internal/wire"
+import (
+	"time"
+
+	"commentd/internal/wire"
+)
 
 // The index file is made of cells: one header, an entry for each floor, and tables of tallies.
 // Each cell has its own checksum and lies within one sector, so after a power cut it is either
@@ -21,6 +25,8 @@ const (
 	flagModerated = 1
 	flagEdited    = 2
 	flagWithdrawn = 4
+	flagReported  = 8
+	flagErased    = 16
 )
 
 var indexFormat = wire.Format{Magic: "cdIX", Version: 1}
@@ -95,6 +101,15 @@ type header struct {
 	dataLength int64
 	position   uint64 // the last command that changed the thread
 	state      ThreadState
+	hasPins    bool
+	opened     int64 // Unix microseconds
+}
+
+func (h *header) outline() Outline {
+	if !h.exists() {
+		return Outline{}
+	}
+	return Outline{State: h.state, HasPins: h.hasPins, Opened: time.UnixMicro(h.opened).UTC()}
 }
 
 // listed is how many comments the public sees.
@@ -114,7 +129,8 @@ func (h *header) encode(cell []byte) {
 	h.info.encode(cell[20:])
 	le.PutUint64(cell[32:], uint64(h.dataLength))
 	le.PutUint64(cell[40:], h.position)
-	cell[48] = byte(h.state)
+	cell[48], cell[49] = byte(h.state), flagIf(h.hasPins, 1)
+	le.PutUint64(cell[52:], uint64(h.opened))
 }
 
 func decodeHeader(cell []byte) header {
@@ -125,6 +141,8 @@ func decodeHeader(cell []byte) header {
 		dataLength: int64(le.Uint64(cell[32:])),
 		position:   le.Uint64(cell[40:]),
 		state:      ThreadState(cell[48]),
+		hasPins:    cell[49] != 0,
+		opened:     int64(le.Uint64(cell[52:])),
 	}
 }
 
@@ -155,10 +173,14 @@ func (e *entry) tally() (t tally) {
 
 // update brings a comment, as decoded from its data record, up to date.
 func (e *entry) update(c *Comment) {
-	c.Status, c.Version, c.Moderated = e.status, e.version, e.flags&flagModerated != 0
+	c.Status, c.Version, c.Moderated = e.status, e.version, e.flags&(flagModerated|flagErased) != 0
+	c.Reported, c.Erased = e.flags&flagReported != 0, e.flags&flagErased != 0
 	c.Edited, c.Withdrawn = e.flags&flagEdited != 0, e.flags&flagWithdrawn != 0
 	c.Up, c.Down, c.Replies, c.Reports = e.up, e.down, e.replies, e.reports
 }
+
+// take adds the flags of a record. All but flagReported stay set for good.
+func (e *entry) take(flags byte) { e.flags = e.flags&^flagReported | flags }
 
 func (e *entry) encode(cell []byte) {
 	le.PutUint32(cell[0:], e.floor)

@@ -11,14 +11,18 @@ import (
 // The keys of the state table start with one of these. Numbers in them are big-endian, so that they
 // sort. See docs/formats/events.md.
 const (
-	aliasSpace    = 'a'
-	auditSpace    = 't'
-	originSpace   = 'o'
-	replySpace    = 'r'
-	reportSpace   = 'p'
-	unlistedSpace = 'u'
-	valueSpace    = 's'
-	voteSpace     = 'v'
+	aliasSpace       = 'a'
+	auditSpace       = 't'
+	channelSizeSpace = 'c'
+	knownSpace       = 'k'
+	queueSpace       = 'q'
+	threadSizeSpace  = 'n'
+	originSpace      = 'o'
+	replySpace       = 'r'
+	reportSpace      = 'p'
+	unlistedSpace    = 'u'
+	valueSpace       = 's'
+	voteSpace        = 'v'
 )
 
 var (
@@ -39,10 +43,11 @@ func personPrefix(space byte, slot Slot, id string) []byte {
 	return append(append(slotPrefix(space, slot), id...), 0)
 }
 
-func aliasKey(alias string) []byte { return append([]byte{aliasSpace}, alias...) }
-func valueKey(name string) []byte  { return append([]byte{valueSpace}, name...) }
-func auditKey(micro int64) []byte  { return be.AppendUint64([]byte{auditSpace}, uint64(micro)) }
-func replyPrefix(root ID) []byte   { return appendFloor(slotPrefix(replySpace, root.Slot), root.Floor) }
+func aliasKey(alias string) []byte  { return append([]byte{aliasSpace}, alias...) }
+func knownKey(author string) []byte { return append([]byte{knownSpace}, author...) }
+func valueKey(name string) []byte   { return append([]byte{valueSpace}, name...) }
+func auditKey(micro int64) []byte   { return be.AppendUint64([]byte{auditSpace}, uint64(micro)) }
+func replyPrefix(root ID) []byte    { return appendFloor(slotPrefix(replySpace, root.Slot), root.Floor) }
 
 func voteKey(id ID, voter string) []byte {
 	return appendFloor(personPrefix(voteSpace, id.Slot, voter), id.Floor)

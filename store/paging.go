@@ -27,8 +27,8 @@ type Page struct {
 	Slot     Slot
 	Position uint64 // the last command that changed the thread; 0 if there is no such thread
 	Total    int    // comments on the list
-	State    ThreadState
-	Number   int // of the page that the first comment is on
+	Outline
+	Number int // of the page that the first comment is on
 	// Exact is false if the place was estimated. Such a page is full and in order, but it may
 	// overlap its neighbours or leave a gap.
 	Exact bool

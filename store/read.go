@@ -2,6 +2,7 @@ package store
 
 import (
 	"cmp"
+	"strings"
 	"time"
 )
 
@@ -50,6 +51,26 @@ func (s *Store) Get(id ID) (c Quoted, info Thread, err error) {
 	return c, info, err
 }
 
+// Authors returns the Author.ID of up to limit of a thread's comments, from a floor on. That of a damaged one is empty.
+func (s *Store) Authors(slot Slot, first uint32, limit int) (authors []string, err error) {
+	err = s.withThread(slot, func(v *view) error {
+		var e entry
+		for floor := first; floor <= v.floors && len(authors) < limit; floor++ {
+			var c Comment
+			err := v.locked(func() error { return v.readEntry(floor, &e) })
+			if err == nil {
+				err = v.readComment(&e, &c)
+			}
+			if err != nil && !isDamage(err) {
+				return err
+			}
+			authors = append(authors, strings.Clone(c.Author.ID))
+		}
+		return nil
+	})
+	return authors, err
+}
+
 // Unlisted returns the floors of an author's newest comments in a thread that are not approved.
 func (s *Store) Unlisted(slot Slot, author string, limit int) ([]uint32, error) {
 	return s.floorsUnder(personPrefix(unlistedSpace, slot, author), 0, true, limit)
@@ -73,7 +94,7 @@ func (s *Store) ReadReplies(root ID, above uint32, size int, page *Page) error {
 			} else if e.tally() == (tally{}) {
 				return ErrNotFound
 			}
-			page.Position, page.State, page.Total, page.Newer = v.position, v.state, int(e.replies), len(floors) > size
+			page.Position, page.Outline, page.Total, page.Newer = v.position, v.outline(), int(e.replies), len(floors) > size
 			// The table follows the index by a moment, so the index has the last word.
 			for _, floor := range floors[:min(size, len(floors))] {
 				err := v.readEntry(floor, &e)
@@ -88,6 +109,25 @@ func (s *Store) ReadReplies(root ID, above uint32, size int, page *Page) error {
 		})
 		if err == nil {
 			page.Comments, err = v.readPicked(page.Comments)
+		}
+		return err
+	})
+}
+
+// ReadPinned fills page with those of a thread's pinned comments that are public.
+func (s *Store) ReadPinned(key string, page *Page) error {
+	return s.readKey(key, page, func(v *view) error {
+		if !v.hasPins {
+			return nil
+		}
+		info, err := v.info()
+		var e entry
+		for _, floor := range info.Pinned {
+			if err == nil && floor <= v.floors { // in a restore, the thread comes before its comments
+				if err = v.readEntry(floor, &e); err == nil && e.status == Approved {
+					err = v.pick(&e)
+				}
+			}
 		}
 		return err
 	})
@@ -142,7 +182,7 @@ func (s *Store) readKey(key string, page *Page, choose func(*view) error) error 
 	}
 	return s.withAcquired(t, func(v *view) error {
 		err := v.locked(func() error {
-			page.Slot, page.Position, page.Total, page.State = v.slot, v.position, v.listed(), v.state
+			page.Slot, page.Position, page.Total, page.Outline = v.slot, v.position, v.listed(), v.outline()
 			if v.state == Hidden {
 				return choose(&view{thread: new(thread)})
 			}
@@ -166,6 +206,8 @@ func (s *Store) withThread(slot Slot, read func(*view) error) error {
 // withAcquired gives read a view of the thread, and releases it.
 func (s *Store) withAcquired(t *thread, read func(*view) error) error {
 	defer s.threads.release(t)
+	t.reading.RLock()
+	defer t.reading.RUnlock()
 	v := view{thread: t, scratch: scratchPool.Get().(*scratch)}
 	defer scratchPool.Put(v.scratch)
 	v.chunkFirst, v.entries = 0, v.entries[:0]

@@ -37,10 +37,18 @@ const (
 	// These two belong to no thread, and have no data record.
 	ValueSet
 	Audited
+	CommentErased
 
 	// LastKind is the highest Kind.
-	LastKind = Audited
+	LastKind = CommentErased
+
+	// blanked is the kind of a record that an erasure has filled with zeros. No event has it.
+	blanked Kind = 0x80
 )
+
+func (k Kind) holdsComment() bool {
+	return k == CommentAdded || k == CommentEdited || k == CommentErased
+}
 
 func (k Kind) ofThread() bool { return k != ValueSet && k != Audited }
 
@@ -68,9 +76,16 @@ func parseRecord(b []byte, seed uint32) (record, bool) {
 	return record{kind: Kind(b[4]), floor: le.Uint32(b[5:]), body: frozen(b[recordHeaderSize : len(b)-wire.ChecksumSize])}, true
 }
 
-func (c *Comment) appendBody(dst []byte) []byte {
+// flags are those that a comment's own record holds.
+func (c *Comment) flags() byte {
+	return flagIf(c.Edited, flagEdited) | flagIf(c.Reported, flagReported) | flagIf(c.Erased, flagErased)
+}
+
+// appendBody takes the offset of the record that this one replaces, or 0.
+func (c *Comment) appendBody(dst []byte, previous int64) []byte {
+	dst = binary.AppendUvarint(dst, uint64(previous))
 	dst = le.AppendUint64(dst, uint64(c.Time.UnixMicro()))
-	dst = append(dst, byte(c.Status), byte(c.Author.Kind), flagIf(c.Edited, flagEdited))
+	dst = append(dst, byte(c.Status), byte(c.Author.Kind), c.flags())
 	for _, n := range [...]uint32{c.Version, c.Parent, c.Up, c.Down} {
 		dst = binary.AppendUvarint(dst, uint64(n))
 	}
@@ -78,11 +93,20 @@ func (c *Comment) appendBody(dst []byte) []byte {
 	return appendAttrs(dst, c.Attrs)
 }
 
-// decode sets the comment to what it was when it was added or edited.
+// previous returns the offset of the record that a comment's record replaced, or 0.
+func (rec record) previous() int64 {
+	r := wire.NewReader(rec.body)
+	return int64(r.Uint())
+}
+
+// decode sets the comment to what it was when the record was written.
 func (c *Comment) decode(rec record) error {
 	r := wire.NewReader(rec.body)
+	r.Uint()
 	c.Floor, c.Time = rec.floor, readTime(&r)
-	c.Status, c.Author.Kind, c.Edited = Status(r.Byte()), AuthorKind(r.Byte()), r.Byte()&flagEdited != 0
+	c.Status, c.Author.Kind = Status(r.Byte()), AuthorKind(r.Byte())
+	flags := r.Byte()
+	c.Edited, c.Reported, c.Erased = flags&flagEdited != 0, flags&flagReported != 0, flags&flagErased != 0
 	c.Version, c.Parent, c.Up, c.Down = r.Uint32(), r.Uint32(), r.Uint32(), r.Uint32()
 	c.Author.ID, c.Author.Name, c.Author.Picture, c.Author.Region, c.Text = r.Text(), r.Text(), r.Text(), r.Text(), r.Text()
 	c.Origin = Origin{Source: r.Text(), ID: r.Text(), Author: r.Text()}
@@ -97,7 +121,7 @@ type statusRecord struct {
 }
 
 func (s *StatusChange) flags() byte {
-	return flagIf(s.Moderated, flagModerated) | flagIf(s.Withdrawn, flagWithdrawn)
+	return flagIf(s.Moderated, flagModerated) | flagIf(s.Withdrawn, flagWithdrawn) | flagIf(s.Reported, flagReported)
 }
 
 func (s *statusRecord) appendBody(dst []byte) []byte {
@@ -111,8 +135,8 @@ func (s *statusRecord) decode(rec record) error {
 	s.Time = readTime(&r)
 	s.Status = Status(r.Byte())
 	flags := r.Byte()
-	s.Moderated, s.Withdrawn, s.version = flags&flagModerated != 0, flags&flagWithdrawn != 0, r.Uint32()
-	s.Actor, s.Reason = r.Text(), r.Text()
+	s.Moderated, s.Withdrawn, s.Reported = flags&flagModerated != 0, flags&flagWithdrawn != 0, flags&flagReported != 0
+	s.version, s.Actor, s.Reason = r.Uint32(), r.Text(), r.Text()
 	return r.Err()
 }
 
@@ -144,14 +168,36 @@ func (p *Report) decode(body string) error {
 	return r.Err()
 }
 
+// reportRecord is a report, and the flagReported that it left its comment with.
+type reportRecord struct {
+	Report
+	flags byte
+}
+
+func (p *reportRecord) decode(rec record) error {
+	if rec.body == "" {
+		return wire.ErrMalformed
+	}
+	p.flags = rec.body[0] & flagReported
+	return p.Report.decode(rec.body[1:])
+}
+
 func (t *Thread) appendBody(dst []byte) []byte {
 	dst = appendStrings(append(dst, byte(t.State)), t.Key, t.Title, t.URL, t.Channel, t.Moderation)
+	dst = binary.AppendUvarint(le.AppendUint64(dst, uint64(t.Opened.UnixMicro())), uint64(len(t.Pinned)))
+	for _, floor := range t.Pinned {
+		dst = binary.AppendUvarint(dst, uint64(floor))
+	}
 	return appendAttrs(appendList(appendList(dst, t.Topics), t.Aliases), t.Attrs)
 }
 
 func (t *Thread) decode(rec record) error {
 	r := wire.NewReader(rec.body)
 	*t = Thread{State: ThreadState(r.Byte()), Key: r.Text(), Title: r.Text(), URL: r.Text(), Channel: r.Text(), Moderation: r.Text()}
+	t.Opened = readTime(&r)
+	for range r.Count() {
+		t.Pinned = append(t.Pinned, r.Uint32())
+	}
 	t.Topics, t.Aliases, t.Attrs = readList(&r), readList(&r), readAttrs(&r)
 	return r.Err()
 }

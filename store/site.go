@@ -2,8 +2,10 @@ package store
 
 import (
 	"cmp"
+	"strings"
 	"time"
 
+	"commentd/internal/table"
 	"commentd/internal/wire"
 )
 
@@ -35,6 +37,31 @@ func (s *Store) Value(name string) (string, error) {
 	return string(text), err
 }
 
+// Values visits the values whose names have a prefix and sort after another name, in order, until visit returns false.
+func (s *Store) Values(prefix, after string, visit func(Value) bool) error {
+	first := valueKey(prefix)
+	if strings.HasPrefix(after, prefix) {
+		first = append(valueKey(after), 0)
+	}
+	return s.state.Scan(first, table.Past(valueKey(prefix)), false, func(key, text []byte) bool {
+		return visit(Value{string(key[1:]), string(text)})
+	})
+}
+
+// Values returns the texts of the values whose names have a prefix, by name.
+func (b *Batch) Values(prefix string) (map[string]string, error) {
+	values := map[string]string{}
+	err := b.store.Values(prefix, "", func(v Value) bool { values[v.Name] = v.Text; return true })
+	for key, text := range b.state {
+		if name := key[1:]; key[0] == valueSpace && strings.HasPrefix(name, prefix) {
+			if values[name] = string(text); len(text) == 0 {
+				delete(values, name)
+			}
+		}
+	}
+	return values, err
+}
+
 // Resolve returns the key of the thread that has this alias, or else the key itself.
 func (b *Batch) Resolve(key string) (string, error) {
 	target, err := b.getState(aliasKey(key))
@@ -54,6 +81,17 @@ func (s *Store) Revision() uint64 { return s.revision.Load() }
 // Audit adds to the audit trail.
 func (b *Batch) Audit(a AuditEntry) error {
 	return b.emitState(Audited, auditKey(a.Time.UnixMicro()), appendStrings(nil, a.Actor, a.Action, a.Target, a.Reason, a.Detail))
+}
+
+// AuditTrail visits the entries from one time up to, and not including, another, until visit returns false.
+// Times are Unix microseconds, and not negative.
+func (s *Store) AuditTrail(from, to int64, oldestFirst bool, visit func(AuditEntry) bool) (err error) {
+	scanErr := s.state.Scan(auditKey(from), auditKey(max(from, to)), !oldestFirst, func(key, value []byte) bool {
+		var a AuditEntry
+		err = a.decode(key, value)
+		return err == nil && visit(a)
+	})
+	return cmp.Or(err, scanErr)
 }
 
 func (a *AuditEntry) decode(key, value []byte) error {

@@ -25,6 +25,9 @@ type thread struct {
 	middle      atomic.Pointer[middle]
 	described   atomic.Pointer[described]
 
+	// reading is held by each reader from start to end, so that the writer can wait them out.
+	reading sync.RWMutex
+
 	// mu guards what follows, and is held by a reader while it reads index cells. The writer
 	// takes it only to swap these fields, never across I/O.
 	mu     sync.RWMutex
@@ -115,6 +118,12 @@ func (set *threadSet) close() error {
 		set.drop(t)
 	}
 	return set.failure
+}
+
+// awaitReaders returns once nobody can be using an earlier state of the thread.
+func (t *thread) awaitReaders() {
+	t.reading.Lock()
+	defer t.reading.Unlock()
 }
 
 // load reads the header and the key, unless that has been done.

@@ -1,6 +1,7 @@
 package store
 
 import (
+	"slices"
 	"sync"
 
 	"commentd/internal/wire"
@@ -12,7 +13,7 @@ const chunkEntries = 16
 
 // view reads one state of a thread: the files, under whatever has not reached them yet.
 // Reading index cells needs the thread's read lock, unless the caller is the writer. Data
-// records never change, so reading them does not.
+// records that the view can reach never change, so reading them does not.
 type view struct {
 	*thread
 	header
@@ -142,7 +143,7 @@ func (v *view) decodeComment(e *entry, copied []byte, c *Comment) error {
 	if err != nil {
 		return err
 	}
-	if (rec.kind != CommentAdded && rec.kind != CommentEdited) || rec.floor != e.floor || c.decode(rec) != nil {
+	if !rec.kind.holdsComment() || rec.floor != e.floor || c.decode(rec) != nil {
 		return v.data.damage(e.record.offset, "the record is not the comment of floor %d", e.floor)
 	}
 	e.update(c)
@@ -226,6 +227,12 @@ func (v *view) readPicked(dst []Quoted) ([]Quoted, error) {
 	if err != nil {
 		return nil, err
 	}
+	var thread Thread
+	if v.hasPins {
+		if thread, err = v.info(); err != nil {
+			return nil, err
+		}
+	}
 	next := func() (e *entry, record []byte) {
 		e, record = &picked[0], copied[:picked[0].record.length]
 		picked, copied = picked[1:], copied[len(record):]
@@ -238,7 +245,7 @@ func (v *view) readPicked(dst []Quoted) ([]Quoted, error) {
 		if err := v.decodeComment(e, record, &q.Comment); err != nil {
 			return nil, err
 		}
-		if e.parent == 0 {
+		if q.Pinned = slices.Contains(thread.Pinned, e.floor); e.parent == 0 {
 			continue
 		}
 		if e, record = next(); e.status == Approved {

@@ -1,6 +1,7 @@
 package store
 
 import (
+	"cmp"
 	"time"
 
 	"commentd/internal/table"
@@ -71,7 +72,9 @@ func (b *Batch) putVote(d *draft, e *entry, v Vote) error {
 }
 
 // Report adds a report, unless that person has reported the comment before; or returns ErrNotFound.
-func (b *Batch) Report(p Report) error {
+func (b *Batch) Report(p Report) error { return b.report(p, flagReported) }
+
+func (b *Batch) report(p Report, flag byte) error {
 	d, e, err := b.entry(p.ID)
 	if err != nil {
 		return err
@@ -80,11 +83,12 @@ func (b *Batch) Report(p Report) error {
 	if earlier, err := b.getState(key); err != nil || len(earlier) > 0 {
 		return err
 	}
-	if _, err := b.beginEvent(d, Reported, e.floor, append(b.body[:0], body...)); err != nil {
+	queued := e.queue()
+	e.reports, e.flags = e.reports+1, e.flags|flag
+	if _, err := b.beginEvent(d, Reported, e.floor, append(append(b.body[:0], e.flags&flagReported), body...)); err != nil {
 		return err
 	}
-	e.reports++
-	if err := b.putEntry(d, e.tally(), &e); err != nil {
+	if err := cmp.Or(b.putEntry(d, e.tally(), &e), b.requeue(d, &e, queued)); err != nil {
 		return err
 	}
 	b.putState(key, body)
@@ -101,4 +105,16 @@ func (s *Store) Votes(slot Slot, voter string, limit int) (votes []Vote, err err
 		return len(votes) < limit
 	})
 	return votes, err
+}
+
+// Reports returns up to limit of a comment's reports.
+func (s *Store) Reports(id ID, limit int) (reports []Report, err error) {
+	prefix := reportKey(id, "")
+	scanErr := s.state.Scan(prefix, table.Past(prefix), false, func(_, value []byte) bool {
+		p := Report{ID: id}
+		err = p.decode(string(value))
+		reports = append(reports, p)
+		return err == nil && len(reports) < limit
+	})
+	return reports, cmp.Or(err, scanErr)
 }

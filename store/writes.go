@@ -16,6 +16,7 @@ type writes struct {
 	offset int64 // of data
 	data   []byte
 	cells  map[int64][]byte
+	blanks []blank
 }
 
 // add keeps references to the event's cells.
@@ -28,7 +29,7 @@ func (w *writes) add(e *event) error {
 	} else if end := w.offset + int64(len(w.data)); e.offset != end {
 		return fmt.Errorf("an event for thread %s writes at offset %d, and the one before ended at %d", e.slot, e.offset, end)
 	}
-	w.data = append(w.data, e.data...)
+	w.data, w.blanks = append(w.data, e.data...), append(w.blanks, e.blanks...)
 	for _, c := range e.cells {
 		w.cells[c.offset] = c.bytes
 	}
@@ -42,8 +43,11 @@ func (s *Store) writeData(slot Slot, w *writes) error {
 	})
 }
 
-// writeIndex writes each run of neighbouring cells with one call.
+// writeIndex writes each run of neighbouring cells with one call, after blanking the records that they no longer lead to.
 func (s *Store) writeIndex(slot Slot, w *writes) error {
+	if err := s.writeBlanks(slot, w.blanks); err != nil {
+		return err
+	}
 	return s.writeFile(slot, indexSuffix, func(f disk.File) error {
 		var run []byte
 		offsets := slices.Sorted(maps.Keys(w.cells))

@@ -48,7 +48,7 @@ func (ch *changes) add(e *store.Event) error {
 		ch.threads[e.Slot] = e.Thread
 	case store.CommentAdded:
 		ch.newest = ch.comment(e, known{body: true, decision: true})
-	case store.CommentEdited:
+	case store.CommentEdited, store.CommentErased:
 		ch.comment(e, known{body: true}).edited = true
 	case store.StatusSet:
 		ch.comment(e, known{decision: true})
@@ -56,6 +56,7 @@ func (ch *changes) add(e *store.Event) error {
 		ch.comment(e, known{})
 		ch.votes[ballot{e.Vote.ID, e.Vote.Voter}] = e.Vote
 	case store.Reported:
+		ch.comment(e, known{})
 		ch.reports = append(ch.reports, e.Report)
 	case store.ValueSet:
 		ch.values[e.Value.Name] = e.Value

@@ -90,6 +90,9 @@ func itemsOf(rows map[*table][]row) (c store.Contents, err error) {
 		f.json(&t.Topics)
 		f.json(&t.Aliases)
 		f.json(&t.Attrs)
+		if f.json(&t.Pinned); !f.null() {
+			t.Opened = f.time()
+		}
 		c.Threads = append(c.Threads, t)
 	})
 	attrs := map[store.ID]map[string]string{}
@@ -133,9 +136,11 @@ func readComment(f *fields) (c store.StoredComment) {
 	c.Author = store.Author{ID: f.text(), Name: f.text(), Kind: word(f, parseAuthorKind), Picture: f.text(), Region: f.text()}
 	c.Text, c.Origin = f.text(), store.Origin{Source: f.text(), ID: f.text(), Author: f.text()}
 	c.Status, c.Version = word(f, store.ParseStatus), f.count()
-	c.Edited, c.Moderated, c.Withdrawn, c.Up, c.Down = f.flag(), f.flag(), f.flag(), f.count(), f.count()
+	c.Edited, c.Moderated, c.Withdrawn, c.Reported, c.Erased = f.flag(), f.flag(), f.flag(), f.flag(), f.flag()
+	c.Up, c.Down = f.count(), f.count()
 	if !f.null() {
-		c.Decision = &store.StatusChange{Status: c.Status, Moderated: c.Moderated, Withdrawn: c.Withdrawn, Time: f.time(), Actor: f.text(), Reason: f.text()}
+		c.Decision = &store.StatusChange{Status: c.Status, Moderated: c.Moderated, Withdrawn: c.Withdrawn, Reported: c.Reported}
+		c.Decision.Time, c.Decision.Actor, c.Decision.Reason = f.time(), f.text(), f.text()
 	}
 	return c
 }

@@ -20,8 +20,12 @@ func rowsOf(c store.Contents) map[*table][]row {
 	rows := map[*table][]row{}
 	add := func(t *table, r ...any) { rows[t] = append(rows[t], r) }
 	for _, t := range c.Threads {
+		var opened any
+		if !t.Opened.IsZero() {
+			opened = stamp(t.Opened)
+		}
 		add(threads, t.Slot.String(), text(t.Key), text(t.Title), text(t.URL), text(t.Channel), t.State.String(), text(t.Moderation),
-			jsonOf(t.Topics, "[]"), jsonOf(t.Aliases, "[]"), jsonOf(t.Attrs, "{}"))
+			jsonOf(t.Topics, "[]"), jsonOf(t.Aliases, "[]"), jsonOf(t.Attrs, "{}"), jsonOf(t.Pinned, "[]"), opened)
 	}
 	for i := range c.Comments {
 		c := &c.Comments[i]
@@ -62,7 +66,8 @@ func commentRow(c *store.StoredComment) row {
 		slot, int64(c.Floor),
 		id, text(c.Key), parent, stamp(c.Time), text(a.ID), text(a.Name), a.Kind.String(), text(a.Picture), text(a.Region), text(c.Text),
 		text(c.Origin.Source), text(c.Origin.ID), text(c.Origin.Author),
-		c.Status.String(), int64(c.Version), flag(c.Edited), flag(c.Moderated), flag(c.Withdrawn), int64(c.Up), int64(c.Down),
+		c.Status.String(), int64(c.Version), flag(c.Edited), flag(c.Moderated), flag(c.Withdrawn), flag(c.Reported), flag(c.Erased),
+		int64(c.Up), int64(c.Down),
 		decidedAt, decidedBy, decidedFor,
 	}
 }
@@ -85,10 +90,10 @@ func flag(set bool) int64 {
 	return 0
 }
 
-func jsonOf[T []string | map[string]string](value T, empty string) string {
+func jsonOf[T []string | []uint32 | map[string]string](value T, empty string) string {
 	if len(value) == 0 {
 		return empty
 	}
-	encoded, _ := json.Marshal(value) // strings always encode
+	encoded, _ := json.Marshal(value) // strings and numbers always encode
 	return string(encoded)
 }

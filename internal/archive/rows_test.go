@@ -56,7 +56,8 @@ func fill(v reflect.Value, n *int) {
 func TestEveryFieldOfTheStoreHasAColumn(t *testing.T) {
 	var contents store.Contents
 	fill(reflect.ValueOf(&contents).Elem(), new(int))
-	contents.Comments[0].Replies, contents.Comments[0].Reports = 0, 0 // a store derives them
+	c := &contents.Comments[0]
+	c.Replies, c.Reports, c.Pinned = 0, 0, false // a store derives them
 	rows := rowsOf(contents)
 	for _, table := range tables {
 		Equal(t, "the width of "+table.name, len(rows[table][0]), len(table.columns))

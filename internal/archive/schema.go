@@ -20,6 +20,7 @@ var migrations = [][]string{{
 		slot {slot} PRIMARY KEY, thread VARCHAR(2048) NOT NULL, title TEXT NOT NULL, url TEXT NOT NULL,
 		channel VARCHAR(2048) NOT NULL, state VARCHAR(16) NOT NULL, moderation VARCHAR(255) NOT NULL,
 		topics MEDIUMTEXT NOT NULL, aliases MEDIUMTEXT NOT NULL, attrs MEDIUMTEXT NOT NULL,
+		pinned TEXT NOT NULL, opened_at DATETIME(6),
 		KEY (thread(191))) {options}`,
 	`CREATE TABLE IF NOT EXISTS comments (
 		slot {slot}, floor INT UNSIGNED NOT NULL, id {id} NOT NULL, thread VARCHAR(2048) NOT NULL, parent {id},
@@ -27,7 +28,7 @@ var migrations = [][]string{{
 		author_kind VARCHAR(16) NOT NULL, picture TEXT NOT NULL, region TEXT NOT NULL, text MEDIUMTEXT NOT NULL,
 		source TEXT NOT NULL, source_id TEXT NOT NULL, source_author TEXT NOT NULL,
 		status VARCHAR(16) NOT NULL, version INT UNSIGNED NOT NULL, edited BOOL NOT NULL, moderated BOOL NOT NULL,
-		withdrawn BOOL NOT NULL, up INT UNSIGNED NOT NULL, down INT UNSIGNED NOT NULL,
+		withdrawn BOOL NOT NULL, reported BOOL NOT NULL, erased BOOL NOT NULL, up INT UNSIGNED NOT NULL, down INT UNSIGNED NOT NULL,
 		decided_at DATETIME(6), decided_by TEXT, decided_for MEDIUMTEXT,
 		PRIMARY KEY (slot, floor), UNIQUE KEY (id), KEY (created_at)) {options}`,
 	`CREATE TABLE IF NOT EXISTS comment_data (

@@ -1,6 +1,7 @@
 package node_test
 
 import (
+	"context"
 	"errors"
 	"fmt"
 	"math/rand/v2"
@@ -60,8 +61,11 @@ func record(seed uint64, skip func(simdisk.Op) bool) (*history, error) {
 		if d.Node, err = node.Open(dataDir, tight(h.watch(fs))); err != nil {
 			return nil, err
 		}
-		for range 16 {
-			if err := d.step(cutKeys...); err != nil {
+		for step := range 16 {
+			if err = d.step(cutKeys...); err == nil && step == 10 {
+				err = d.Views.Settle(context.Background())
+			}
+			if err != nil {
 				return nil, errors.Join(err, d.Close())
 			}
 			h.mu.Lock()

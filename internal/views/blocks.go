@@ -1,7 +1,6 @@
 package views
 
 import (
-	"cmp"
 	"fmt"
 	"maps"
 	"slices"
@@ -16,32 +15,9 @@ import (
 // each block's first reference and rank. So any page costs one or two look-ups, and a comment can
 // join or leave anywhere: one approved late, or all of a thread's.
 
-const (
-	refSize   = 20
-	blockRefs = 128
-)
+const blockRefs = 128
 
-// ref is a comment's place on a board.
-type ref struct {
-	time int64
-	store.ID
-}
-
-func (r ref) compare(other ref) int {
-	if r.time != other.time {
-		return cmp.Compare(r.time, other.time)
-	}
-	return cmp.Or(cmp.Compare(r.Slot, other.Slot), cmp.Compare(r.Floor, other.Floor))
-}
-
-// append keeps the order, also of times before 1970.
-func (r ref) append(dst []byte) []byte {
-	return be.AppendUint32(be.AppendUint64(be.AppendUint64(dst, uint64(r.time)^1<<63), uint64(r.Slot)), r.Floor)
-}
-
-func decodeRef(b []byte) ref {
-	return ref{int64(be.Uint64(b) ^ 1<<63), store.ID{Slot: store.Slot(be.Uint64(b[8:])), Floor: be.Uint32(b[16:])}}
-}
+type ref = store.Ref
 
 type block struct {
 	first         ref
@@ -64,7 +40,7 @@ func (d directory) with(first ref, count int) directory {
 
 // holding returns the index of the block where a reference is, or would go.
 func (d directory) holding(r ref) int {
-	return max(0, sort.Search(len(d), func(i int) bool { return d[i].first.compare(r) > 0 })-1)
+	return max(0, sort.Search(len(d), func(i int) bool { return d[i].first.Compare(r) > 0 })-1)
 }
 
 func boardPrefix(space byte, topic string) []byte {
@@ -78,7 +54,7 @@ func (v *Views) directory(topic string) (d directory, err error) {
 	}
 	prefix := boardPrefix(directorySpace, topic)
 	err = v.table.Scan(prefix, table.Past(prefix), false, func(key, count []byte) bool {
-		d = d.with(decodeRef(key[len(prefix):]), int(count[0]))
+		d = d.with(store.DecodeRef(key[len(prefix):]), int(count[0]))
 		return true
 	})
 	if err == nil && len(d) > 0 { // so that asking for unknown topics takes no memory
@@ -88,13 +64,13 @@ func (v *Views) directory(topic string) (d directory, err error) {
 }
 
 func (v *Views) readBlock(topic string, b block) ([]ref, error) {
-	stored, err := v.table.Get(b.first.append(boardPrefix(blockSpace, topic)))
-	if err == nil && len(stored) != b.count*refSize {
+	stored, err := v.table.Get(b.first.Encode(boardPrefix(blockSpace, topic)))
+	if err == nil && len(stored) != b.count*store.RefSize {
 		return nil, fmt.Errorf("the board %q has lost a block: run commentd reindex", topic)
 	}
-	refs := make([]ref, len(stored)/refSize)
+	refs := make([]ref, len(stored)/store.RefSize)
 	for i := range refs {
-		refs[i] = decodeRef(stored[i*refSize:])
+		refs[i] = store.DecodeRef(stored[i*store.RefSize:])
 	}
 	return refs, err
 }
@@ -105,11 +81,11 @@ func (u *update) changeBoard(topic string, belongs map[ref]bool) (directory, err
 	if err != nil {
 		return nil, err
 	}
-	changes := slices.SortedFunc(maps.Keys(belongs), ref.compare)
+	changes := slices.SortedFunc(maps.Keys(belongs), ref.Compare)
 	next := make(directory, 0, len(old)+1)
 	for i := range max(len(old), 1) {
 		n, isLast := 0, i >= len(old)-1
-		for n < len(changes) && (isLast || changes[n].compare(old[i+1].first) < 0) {
+		for n < len(changes) && (isLast || changes[n].Compare(old[i+1].first) < 0) {
 			n++
 		}
 		var refs []ref
@@ -138,7 +114,7 @@ func (u *update) changeBoard(topic string, belongs map[ref]bool) (directory, err
 func merge(refs, changes []ref, belongs map[ref]bool) []ref {
 	merged := make([]ref, 0, len(refs)+len(changes))
 	for _, change := range changes {
-		i, found := slices.BinarySearchFunc(refs, change, ref.compare)
+		i, found := slices.BinarySearchFunc(refs, change, ref.Compare)
 		if merged, refs = append(merged, refs[:i]...), refs[i:]; found {
 			refs = refs[1:]
 		}
@@ -153,11 +129,11 @@ func merge(refs, changes []ref, belongs map[ref]bool) []ref {
 func (u *update) putBlock(topic string, first ref, refs []ref) {
 	var content, count []byte
 	if len(refs) > 0 {
-		content, count = make([]byte, 0, len(refs)*refSize), []byte{byte(len(refs))}
+		content, count = make([]byte, 0, len(refs)*store.RefSize), []byte{byte(len(refs))}
 	}
 	for _, r := range refs {
-		content = r.append(content)
+		content = r.Encode(content)
 	}
-	u.values[string(first.append(boardPrefix(blockSpace, topic)))] = content
-	u.values[string(first.append(boardPrefix(directorySpace, topic)))] = count
+	u.values[string(first.Encode(boardPrefix(blockSpace, topic)))] = content
+	u.values[string(first.Encode(boardPrefix(directorySpace, topic)))] = count
 }

@@ -33,13 +33,13 @@ type Page struct {
 // A board's cursor is the order (N or O), a side (a for above, b for below) and a reference.
 func boardCursor(oldest, above bool, r ref) string {
 	head := map[bool]string{false: "N", true: "O"}[oldest] + map[bool]string{false: "b", true: "a"}[above]
-	return head + base64.RawURLEncoding.EncodeToString(r.append(nil))
+	return head + base64.RawURLEncoding.EncodeToString(r.Encode(nil))
 }
 
 func parseBoardCursor(cursor string) (oldest, above bool, r ref, err error) {
 	encoded, err := base64.RawURLEncoding.DecodeString(cursor[min(2, len(cursor)):])
-	if err == nil && len(encoded) == refSize {
-		if oldest, above, r = cursor[0] == 'O', cursor[1] == 'a', decodeRef(encoded); boardCursor(oldest, above, r) == cursor {
+	if err == nil && len(encoded) == store.RefSize {
+		if oldest, above, r = cursor[0] == 'O', cursor[1] == 'a', store.DecodeRef(encoded); boardCursor(oldest, above, r) == cursor {
 			return oldest, above, r, nil
 		}
 	}
@@ -104,7 +104,7 @@ func (b board) span(q *Query) (start, end int, err error) {
 		}
 		return max(below-q.Size, 0), below, err
 	case q.Around != nil:
-		_, upTo, err := b.rank(ref{q.Around.Time.UnixMicro(), store.ID{Slot: q.Slot, Floor: q.Around.Floor}})
+		_, upTo, err := b.rank(ref{Time: q.Around.Time.UnixMicro(), ID: store.ID{Slot: q.Slot, Floor: q.Around.Floor}})
 		if err != nil {
 			return 0, 0, err
 		}
@@ -129,7 +129,7 @@ func (b board) rank(r ref) (below, upTo int, err error) {
 	}
 	holder := b.directory[b.holding(r)]
 	refs, err := b.readBlock(b.topic, holder)
-	i, found := slices.BinarySearchFunc(refs, r, ref.compare)
+	i, found := slices.BinarySearchFunc(refs, r, ref.Compare)
 	if below, upTo = holder.before+i, holder.before+i; found {
 		upTo++
 	}

@@ -90,7 +90,7 @@ func (u *update) place(slot store.Slot, c store.Summary) error {
 	if err != nil {
 		return err
 	}
-	r := ref{c.Time.UnixMicro(), store.ID{Slot: slot, Floor: c.Floor}}
+	r := ref{Time: c.Time.UnixMicro(), ID: store.ID{Slot: slot, Floor: c.Floor}}
 	for _, topic := range m.topics {
 		u.board(topic)[r] = c.Status == store.Approved
 	}

@@ -49,7 +49,7 @@ func (e *Edit) decide(t *turn, posted *Posted) error {
 	case t.now.Sub(c.Time) > time.Duration(site.EditSeconds)*time.Second:
 		return ErrTooLate
 	case c.Text != e.Text:
-		err = t.Edit(e.ID, e.Text)
+		err = t.Edit(e.ID, e.Text, c.Attrs)
 		if err == nil && c.Status == store.Approved && isHeld(site, &thread, e.Author.Kind) {
 			err = t.SetStatus(e.ID, store.StatusChange{Status: store.Pending, Time: t.now, Actor: e.Author.ID})
 		}

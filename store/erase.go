@@ -1,0 +1,87 @@
+package store
+
+import (
+	"time"
+
+	"commentd/internal/disk"
+)
+
+// Erasure is the one change that overwrites data records.
+
+// blank is a record that is to hold nothing but its length and floor.
+type blank struct {
+	extent
+	floor uint32
+}
+
+// blank keeps what holds the thread together, and what lets an import know the comment again.
+func (c *Comment) blank() {
+	c.Author, c.Origin.Author = Author{ID: c.Author.ID, Kind: c.Author.Kind}, ""
+	c.Text, c.Attrs, c.Status, c.Erased = "", nil, Deleted, true
+}
+
+// Erase deletes a comment for good, and blanks every version of it in the data file; or returns
+// ErrNotFound. It does nothing to one that has been erased.
+func (b *Batch) Erase(id ID, now time.Time, actor string) error {
+	if c, err := b.Standing(id); err != nil || c.Erased {
+		return err
+	}
+	if err := b.SetStatus(id, StatusChange{Status: Deleted, Time: now, Moderated: true, Actor: actor}); err != nil {
+		return err
+	}
+	d, e, err := b.entry(id)
+	if err != nil {
+		return err
+	}
+	c := Comment{Parent: e.parent, Time: time.UnixMicro(e.time)}
+	if err := b.view(d).readComment(&e, &c); err != nil && !isDamage(err) { // damaged text may still be legible
+		return err
+	}
+	blanks, err := b.view(d).versions(&e)
+	if err != nil {
+		return err
+	}
+	e.flags |= flagErased
+	e.update(&c)
+	c.blank()
+	if e.record, err = b.beginEvent(d, CommentErased, id.Floor, c.appendBody(b.body[:0], 0)); err != nil {
+		return err
+	}
+	b.event.blanks = blanks
+	if err := b.putEntry(d, e.tally(), &e); err != nil {
+		return err
+	}
+	return b.endEvent(d)
+}
+
+// versions returns where each version of a comment lies, as far back as damage lets it see.
+func (v *view) versions(e *entry) ([]blank, error) {
+	versions := []blank{{e.record, e.floor}}
+	rec, err := v.readRecord(e.record)
+	for x := e.record; err == nil && rec.previous() != 0 && rec.previous() < x.offset; {
+		if rec, x, err = v.recordAt(rec.previous()); err != nil || rec.floor != e.floor || !rec.kind.holdsComment() {
+			break
+		}
+		versions = append(versions, blank{x, e.floor})
+	}
+	if isDamage(err) {
+		err = nil
+	}
+	return versions, err
+}
+
+// writeBlanks needs every reader to have let go of the records.
+func (s *Store) writeBlanks(slot Slot, blanks []blank) error {
+	if len(blanks) == 0 {
+		return nil
+	}
+	return s.writeFile(slot, dataSuffix, func(f disk.File) error {
+		for _, b := range blanks {
+			empty := appendRecord(nil, slot.seed(b.offset), blanked, b.floor, make([]byte, b.length-minRecordSize))
+			if _, err := f.WriteAt(empty, b.offset); err != nil {
+				return err
+			}
+		}
+		return nil
+	})
+}
