@@ -120,6 +120,7 @@ func aBusyDaemonIsWaitedFor(b tab) {
 	broken.Store(false)
 	b.click(".cd-retry")
 	b.post("Patience")
+	b.see(".cd-problem", "Too fast")
 	b.see(".cd-problem", "The server is busy")
 	b.see(first, "Patience")
 	posts.expectGap(b, 2, 2*time.Second)

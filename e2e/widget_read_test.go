@@ -60,7 +60,9 @@ func ordersAndThreading(b tab) {
 	b.click(item(all[0].ID) + " .cd-reply")
 	b.post("Far down")
 	b.see(".cd-target .cd-text", "Far down")
-	b.count("[role=switch][aria-checked=true]", 1)
+	b.floors(item(all[0].ID)+" .cd-replies", "#2 #3 #4 #10")
+	b.click(".cd-more")
+	b.floors(item(all[0].ID)+" .cd-replies", "#2 #3 #4 #5 #6 #10")
 
 	Must(s.admin().SetStatus("deleted", all[0].ID))
 	b.visit(s.page(`<div data-commentd data-thread="story" data-view="threaded" data-order="oldest"></div>`))

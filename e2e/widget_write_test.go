@@ -137,7 +137,7 @@ func aPendingCommentIsShownToItsAuthorOnly(b tab) {
 
 	Must(client.Call[any](s.admin(), "POST", "/api/v1/admin/comments/status", object{"ids": []string{id}, "status": "rejected", "reason": "<b>Off topic"}))
 	b.visit(page)
-	b.see(".cd-held", "Not published. <b>Off topic")
+	b.see(".cd-held", "Removed by a moderator. <b>Off topic")
 	b.click(".cd-delete")
 	b.click(".cd-answer")
 	b.count(".cd-item", 0)

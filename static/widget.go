@@ -16,14 +16,14 @@ var (
 	moduleSyntax = regexp.MustCompile(`(?m)^(import .*|export )`)
 	layout       = regexp.MustCompile(`(?m)^\s*(//.*\n\s*)*`)
 	// scriptSpace matches strings too, in order to pass over them.
-	scriptSpace = regexp.MustCompile(`("(?:[^"\\]|\\.)*"|\x60[^\x60]*\x60)| ?([{(\[,;])\s*|[,;]?\s*([})\]]) ?| ?([=?:&|<>*!]) ?`)
+	scriptSpace = regexp.MustCompile(`("(?:[^"\\]|\\.)*"|\x60[^\x60]*\x60)| ?([{(\[,;])\s*|[,;]?\s*([})\]])\s*| ?([=?:&|<>*!+/%-]) ?`)
 	cssSpace    = regexp.MustCompile(`;?\s*(})\s*|\s*([{;,>])\s*|(:) `)
 )
 
 // script joins the modules into one classic script, without their comments and spacing.
 // It goes by patterns and not by syntax. So an import is one line and renames nothing, top-level names
 // are unique across the files, strings are not in single quotes and hold no "/*", templates do not nest,
-// and regular expressions have no spaces or quotes.
+// regular expressions have no spaces or quotes, no sign follows the same sign, and semicolons are written out.
 func script() []byte {
 	var joined []byte
 	for _, name := range modules {

@@ -27,6 +27,7 @@ var words = map[string][2]string{
 	"noscript":  {"Turn on JavaScript to join the discussion.", "启用 JavaScript 后即可参与讨论。"},
 	"newest":    {"Newest", "最新"},
 	"pinned":    {"Pinned", "置顶"},
+	"all":       {"All comments", "全部评论"},
 	"anonymous": {"Anonymous", "匿名网友"},
 	"guest":     {"Guest", "游客"},
 	"user":      {"Member", "用户"},

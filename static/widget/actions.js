@@ -30,7 +30,9 @@ async function attempt(w, c, section, work) {
 export const moreReplies = (w, c, section) =>
   attempt(w, c, section, async () => {
     const { comments, next } = await request(query(`comments/${c.id}/replies`, { cursor: c.more }), { signal: w.signal });
-    w.update(c.id, { children: [...(c.children || []), ...comments], more: next });
+    // The reader's own reply may be here before its turn.
+    const before = (c.children || []).filter((c) => !comments.some((/** @type {Comment} */ { id }) => id === c.id));
+    w.update(c.id, { children: [...before, ...comments], more: next });
     w.find(comments[0]?.id)?.focus({ preventScroll: true });
   });
 

@@ -69,7 +69,7 @@ export async function request(route, { method, body, headers, signal, tries = 7,
     } catch (error) {
       const { status, retryAfter } = /** @type {Problem} */ (error);
       if (tried >= tries || retryAfter > 60 || ![0, 429, 502, 503, 504].includes(status)) throw error;
-      waiting?.();
+      waiting?.(status === 429 ? "rate_limited" : "waiting");
       await new Promise((resume) => setTimeout(resume, jitter(Math.max(retryAfter, 2 ** tried / 4))));
     }
   }

@@ -33,7 +33,7 @@ export function composer(w) {
   /**
    * The key outlives a failure, a reload and a change of text, so no later try can add a second comment unasked.
    * @param {string} value
-   * @param {() => void} waiting
+   * @param {(why: string) => void} waiting
    */
   async function post(value, waiting) {
     const key = draft.key || crypto.getRandomValues(new Uint32Array(8)).join("-");

@@ -9,7 +9,7 @@ import { number } from "./words.js";
  * Makes a form. The caller fills `head` and `tools`.
  * @param {Widget} w
  * @param {string} label the key of the words on its button
- * @param {(text: string, waiting: () => void) => Promise<unknown>} send
+ * @param {(text: string, waiting: (why: string) => void) => Promise<unknown>} send
  * @param {() => unknown} cancel
  */
 export function editor(w, label, send, cancel) {
@@ -44,7 +44,7 @@ export function editor(w, label, send, cancel) {
     try {
       if (!text.value.trim()) throw new Problem("empty_text");
       if (count() < 0) throw new Problem("text_too_long");
-      await send(text.value, () => fill(problem, t("waiting")));
+      await send(text.value, (why) => fill(problem, t(why)));
       fill(problem);
     } catch (error) {
       fill(problem, t(codeOf(error)));

@@ -25,8 +25,8 @@ export async function poll(w) {
       // A site slows its readers down by changing poll_seconds.
       if (round % 4 === 0) w.config = await request("config", call);
       const { seen } = w;
-      const newest = w.config.poll_seconds && await request(w.route(), call);
-      if (newest && seen === w.seen) w.showArrivals(newest);
+      const newest = await request(w.route(), call);
+      if (seen === w.seen) w.showArrivals(newest);
       delay = 0;
     } catch (error) {
       delay = Math.max(/** @type {import("./api.js").Problem} */ (error).retryAfter || 0, Math.min(seconds * 2, 300));

@@ -28,6 +28,7 @@ export interface Comment {
   parent?: string;
   quote?: Quote;
   edited?: boolean;
+  pinned?: boolean;
   removed?: boolean;
   status?: string;
   reason?: string;
@@ -84,8 +85,8 @@ export interface Call {
   headers?: Record<string, string>;
   signal?: AbortSignal;
   tries?: number;
-  /** Called before each wait for another try. */
-  waiting?: () => void;
+  /** Called before each wait for another try, with the key of a phrase that says why. */
+  waiting?: (why: string) => void;
 }
 
 /** Returns a phrase, with the values in place of its braces. */

@@ -140,7 +140,7 @@ export class Widget {
       } else if (!threaded && this.chronological()) this.total = list.total;
       // Above a fragment that is already on the screen, hot comments would push away what is being read.
       const reading = !this.list && (this.host.querySelector(".cd-body")?.getBoundingClientRect().top ?? Infinity) < innerHeight;
-      this.hot = hot && !reading && this.total > 5 ? hot.comments : [];
+      this.hot = hot && !reading && this.total > 5 ? hot.comments.filter((c) => !c.pinned) : [];
       this.me.own = this.me.own.filter((c) => c.status !== "approved");
       Object.assign(this, { list, config, place });
       fill(this.trouble);
@@ -178,13 +178,12 @@ export class Widget {
   /**
    * Takes the reader to a comment, on whatever page. It reports false for a comment of another list.
    * @param {string} id
-   * @param {boolean} [caughtUp]
    */
-  async land(id, caughtUp) {
+  async land(id) {
     const { order } = this;
     if (!this.find(id)) {
       if (!this.chronological()) this.order = "newest";
-      if (!(await this.load({ around: id }, caughtUp))) {
+      if (!(await this.load({ around: id }))) {
         this.order = order;
         return false;
       }
@@ -224,7 +223,10 @@ export class Widget {
     this.me.author ||= c.author;
     this.draw();
     this.say(this.t(published ? "posted" : "pending"));
-    if (published) await (c.parent && this.threaded ? this.land(c.id, true) : this.showNewest());
+    const root = this.threaded && this.list?.comments.find((r) => [r, ...(r.children || [])].some(({ id }) => id === c.parent));
+    if (published) await (root ? this.load(this.place, true) : this.showNewest());
+    // A threaded page has only the first replies, so the reader keeps those that they had, and their own.
+    if (published && root && !this.find(c.id)) this.update(root.id, { children: [...(root.children || []), c], more: root.more });
     // A board lags, and a burst may already have pushed the comment off the page.
     if (!this.find(c.id)) this.me.own = [c, ...this.me.own.filter(({ id }) => id !== c.id)];
     this.point(c.id, "nearest");
@@ -295,7 +297,7 @@ export class Widget {
         section("own", "own", this.me.own),
         section("pinned", "pinned", list.pinned),
         section("hot", "hotList", this.hot),
-        section("list", this.hot.length > 0 && "newList", list.comments),
+        section("list", (this.hot.length > 0 || !!list.pinned) && "all", list.comments),
         !list.total && list.state !== "hidden" && h("p", "cd-empty", t(total ? "unrated" : "empty")),
         pager(this, list));
       this.composer.draw();

@@ -22,10 +22,10 @@ const phrases = {
   threaded: ["Threaded", "楼中楼"],
   pinned: ["Pinned", "置顶"],
   hotList: ["Hot comments", "热门评论"],
-  newList: ["Newest comments", "最新评论"],
+  all: ["All comments", "全部评论"],
   own: ["Your comments", "我的评论"],
   pending: ["Awaiting review. Only you can see it.", "审核中，仅自己可见。"],
-  refused: ["Not published.", "未通过审核。"],
+  refused: ["Removed by a moderator.", "已被管理员删除。"],
   anonymous: ["Anonymous", "匿名网友"],
   guest: ["Guest", "游客"],
   user: ["Member", "用户"],
@@ -78,7 +78,6 @@ const phrases = {
 /** @type {Record<string, string>} */
 const synonyms = {
   unknown_thread: "thread_closed",
-  origin_not_allowed: "banned",
   edit_window_closed: "not_editable",
   not_author: "not_editable",
   bad_parent: "removed",
