@@ -1,0 +1,51 @@
+package fold
+
+import (
+	"unicode"
+	"unicode/utf8"
+
+	"golang.org/x/text/unicode/norm"
+)
+
+// Korean has spaces, but joins particles to its words, so it is matched as Chinese is.
+var unspacedScripts = []*unicode.RangeTable{
+	unicode.Han, unicode.Hiragana, unicode.Katakana, unicode.Hangul, unicode.Bopomofo, unicode.Yi,
+	unicode.Thai, unicode.Lao, unicode.Khmer, unicode.Myanmar, unicode.Tibetan,
+}
+
+var invisibles = []*unicode.RangeTable{
+	unicode.Cc, unicode.Cf, unicode.Me, unicode.Variation_Selector, unicode.Other_Default_Ignorable_Code_Point,
+}
+
+// describe returns the folded form of a character, and its class.
+func describe(r rune) (rune, Class) {
+	plain := norm.NFKC.String(string(r))
+	if first, size := utf8.DecodeRuneInString(plain); size == len(plain) {
+		r = first
+	}
+	r = unicode.ToLower(unicode.ToUpper(r))
+	switch {
+	case unicode.IsSpace(r), r == '\u2800': // the blank Braille pattern
+		return ' ', Space
+	case isAccent(r):
+		return r, accent
+	case unicode.In(r, invisibles...), unicode.Is(unicode.Inherited, r), isSkinTone(r):
+		return r, invisible
+	case r == '。':
+		return '.', Sign
+	case r == '’':
+		return '\'', Sign
+	case !unicode.In(r, unicode.L, unicode.M, unicode.N):
+		return r, Sign
+	case unicode.In(r, unspacedScripts...), r == 'ー': // both kana use the long vowel, so Unicode gives it to neither
+		return r, Unspaced
+	}
+	return r, Spaced
+}
+
+// isAccent reports the marks that make new letters: the common diacritics, Arabic's hamza, and kana's voicing.
+func isAccent(r rune) bool {
+	return 0x300 <= r && r <= 0x36f || 0x653 <= r && r <= 0x655 || r == 0x3099 || r == 0x309a
+}
+
+func isSkinTone(r rune) bool { return 0x1f3fb <= r && r <= 0x1f3ff }
