@@ -36,7 +36,7 @@ type Source interface {
 	// It is urgent if the reader wants a first page.
 	Load(key string, urgent bool, choose func(total int) (first, last int)) (Run, error)
 	// Assemble makes the body of a first page.
-	Assemble(key string, page Run) []byte
+	Assemble(key string, page Run) ([]byte, error)
 }
 
 // Options configure a Cache. Zero values mean the defaults.

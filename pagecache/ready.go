@@ -11,8 +11,9 @@ import (
 
 // Ready is an assembled first page. It never changes, and its bytes must not be changed.
 type Ready struct {
-	Body []byte
-	ETag []byte
+	Body  []byte
+	ETag  []byte
+	Label string // of the Run that it was assembled from
 
 	once    sync.Once
 	gzipped []byte
@@ -49,8 +50,11 @@ func (c *Cache) First(key string) (*Ready, error) {
 	if err != nil {
 		return nil, err
 	}
-	ready := &Ready{Body: c.source.Assemble(key, page)}
-	ready.ETag = AppendETag(nil, ready.Body)
+	body, err := c.source.Assemble(key, page)
+	if err != nil {
+		return nil, err
+	}
+	ready := &Ready{Body: body, ETag: AppendETag(nil, body), Label: page.Label}
 
 	c.mu.Lock()
 	defer c.mu.Unlock()

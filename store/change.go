@@ -44,13 +44,13 @@ func (b *Batch) Floors(slot Slot) (int, error) {
 	return int(d.header.floors), nil
 }
 
-// State returns a thread's state, without reading its data.
-func (b *Batch) State(slot Slot) (ThreadState, error) {
+// Outline returns a thread's, without reading its data.
+func (b *Batch) Outline(slot Slot) (Outline, error) {
 	d, err := b.draft(slot)
 	if err != nil {
-		return 0, err
+		return Outline{}, err
 	}
-	return d.header.state, nil
+	return d.header.outline(), nil
 }
 
 // SetThread creates a thread, or replaces what is known of it. The caller must make sure that no

@@ -128,7 +128,7 @@ func (c *checker) checkData() error {
 	}
 	if thread, err := c.view.info(); err != nil {
 		return err
-	} else if c.added != c.floors || info != c.header.info || c.outline() != (Outline{thread.State, len(thread.Pinned) > 0, thread.Opened}) {
+	} else if c.added != c.floors || info != c.header.info || c.outline() != thread.Outline() {
 		return c.index.damage(0, "the header disagrees with the data file, which has %d comments", c.added)
 	}
 	return c.eachRecord(c.checkComment)

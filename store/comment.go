@@ -169,3 +169,6 @@ type Outline struct {
 	HasPins bool
 	Opened  time.Time
 }
+
+// Outline returns the thread's.
+func (t *Thread) Outline() Outline { return Outline{t.State, len(t.Pinned) > 0, t.Opened} }

@@ -13,6 +13,12 @@ func (s *Store) Count(key string) (int, error) {
 	return page.Total, err
 }
 
+// Floors returns how many comments a thread has, of any status.
+func (s *Store) Floors(slot Slot) (floors int, err error) {
+	err = s.withThread(slot, func(v *view) error { floors = int(v.floors); return nil })
+	return floors, err
+}
+
 // Find returns a key's slot, if the thread exists.
 func (s *Store) Find(key string) (slot Slot, exists bool, err error) {
 	t, err := s.acquireKey(key)

@@ -15,6 +15,7 @@ import (
 	"commentd/internal/control"
 	"commentd/internal/demo"
 	"commentd/internal/identity"
+	"commentd/internal/netrange"
 	"commentd/internal/node"
 	"commentd/static"
 )
@@ -26,6 +27,9 @@ type serveCommand struct {
 	Demo         bool   `help:"Serve a demo at /, and put sample comments in a store that is still empty."`
 	NoRateLimits bool   `help:"Limit nobody's rate of requests, for load tests."`
 
+	TrustedProxies []string `placeholder:"CIDR,…" help:"The proxies whose X-Forwarded-For is believed. None is by default."`
+	proxies        netrange.Set
+
 	CacheMB    uint16 `name:"cache-mb" default:"64" help:"Memory for rendered pages, in MiB."`
 	ReserveMB  uint32 `name:"reserve-mb" default:"64" help:"Refuse posts while the disk has fewer MiB free than this."`
 	RetainMB   uint32 `name:"retain-mb" default:"1024" help:"The most that the queue keeps for a consumer that has fallen behind, in MiB."`
@@ -36,6 +40,13 @@ type serveCommand struct {
 func (c *serveCommand) Validate() error {
 	if c.CacheMB == 0 || c.ReserveMB == 0 || c.RetainMB == 0 || c.ExactPages == 0 {
 		return errors.New("--cache-mb, --reserve-mb, --retain-mb and --exact-pages must be 1 or more")
+	}
+	for _, given := range c.TrustedProxies {
+		proxies, err := netrange.Parse(given)
+		if err != nil {
+			return fmt.Errorf("--trusted-proxies: %w", err)
+		}
+		c.proxies = append(c.proxies, proxies)
 	}
 	return nil
 }
@@ -90,7 +101,7 @@ func (c *serveCommand) newServer(n *node.Node) (*api.Server, error) {
 			return nil, err
 		}
 	}
-	return api.New(n, authority, api.Options{Files: static.Files(c.Demo)}), nil
+	return api.New(n, authority, api.Options{Files: static.Files(c.Demo), TrustedProxies: c.proxies, NoRateLimits: c.NoRateLimits}), nil
 }
 
 // secret is never a flag, which other users of the machine could read.

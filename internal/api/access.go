@@ -7,6 +7,7 @@ import (
 	"github.com/valyala/fasthttp"
 
 	"commentd/internal/identity"
+	"commentd/internal/plaintext"
 	"commentd/internal/writer"
 	"commentd/store"
 )
@@ -18,7 +19,9 @@ var (
 	errOrigin    = refusal(fasthttp.StatusForbidden, "origin_not_allowed", "this page's site is not among the origins in the settings")
 )
 
-var leastRole = [...]identity.Role{cms: identity.CMS, moderator: identity.Moderator, admin: identity.Admin, operator: identity.Admin}
+var leastRole = [...]identity.Role{
+	cms: identity.CMS, moderator: identity.Moderator, siteModerator: identity.Moderator, eraser: identity.CMS, admin: identity.Admin, operator: identity.Admin,
+}
 
 // admit sets c.caller, and refuses a caller who may not use the route.
 func (s *Server) admit(c *call, needs access) (err error) {
@@ -35,7 +38,7 @@ func (s *Server) admit(c *call, needs access) (err error) {
 		return errNoToken
 	case needs == poster || needs == member:
 		return s.admitWrite(*c)
-	case c.caller.Role < leastRole[needs] || (needs >= admin && len(c.caller.Channels) > 0):
+	case c.caller.Role < leastRole[needs], needs >= siteModerator && len(c.caller.Channels) > 0, needs == eraser && c.caller.Role == identity.Moderator:
 		return errForbidden
 	}
 	return nil
@@ -62,7 +65,26 @@ func (s *Server) admitWrite(c call) error {
 
 // staff returns the caller of an admin route, as the writer knows them.
 func (c call) staff() writer.Staff {
-	return writer.Staff{Actor: c.caller.ID, Channels: c.caller.Channels}
+	return writer.Staff{Actor: c.caller.Actor(), Channels: c.caller.Channels}
+}
+
+// staffFor is staff with a reason.
+func (c call) staffFor(reason string) (by writer.Staff, err error) {
+	by = c.staff()
+	by.Reason, err = cleanReason(reason)
+	return by, err
+}
+
+// channels returns those that a list is to cover: the one that is asked for, or else the caller's. None means all.
+func (c call) channels() ([]string, error) {
+	switch asked := plaintext.Clean(string(c.param("channel"))); {
+	case asked == "":
+		return c.caller.Channels, nil
+	case !c.staff().Covers(asked):
+		return nil, writer.ErrOtherChannel
+	default:
+		return []string{asked}, nil
+	}
 }
 
 // identify returns nil for a request with no token.

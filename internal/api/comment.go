@@ -73,11 +73,19 @@ func (s *Server) editComment(c call) error {
 	if err != nil {
 		return err
 	}
-	text, err := s.cleanText(body.Text)
+	edit := &writer.Edit{Time: time.Now(), ID: id, By: s.reader(c)}
+	site, err := s.settings()
 	if err != nil {
 		return err
 	}
-	edited, err := s.node.Writer.Edit(&writer.Edit{Time: time.Now(), ID: id, Author: c.caller.Author, Text: text})
+	if edit.Text, err = s.cleanText(body.Text); err != nil {
+		return err
+	}
+	// An edit cannot change the name, so only the text is screened.
+	if edit.HeldFor, err = s.node.Desk.Screen(site, store.Author{Kind: c.caller.Kind}, edit.Text); err != nil {
+		return err
+	}
+	edited, err := s.node.Writer.Edit(edit)
 	if err != nil {
 		return err
 	}
@@ -88,7 +96,7 @@ func (s *Server) editComment(c call) error {
 func (s *Server) deleteComment(c call) error {
 	id, err := c.commentID()
 	if err == nil {
-		err = s.node.Writer.Withdraw(time.Now(), id, c.caller.ID)
+		err = s.node.Writer.Withdraw(&writer.Withdraw{Time: time.Now(), ID: id, Author: c.caller.ID})
 	}
 	if err != nil {
 		return err

@@ -17,15 +17,20 @@ type authorReply struct {
 }
 
 type meReply struct {
-	Author authorReply       `json:"author"`
-	Own    []json.RawMessage `json:"own"`
-	Votes  map[string]int8   `json:"votes"`
+	Author   authorReply       `json:"author"`
+	Own      []json.RawMessage `json:"own"`
+	Votes    map[string]int8   `json:"votes"`
+	Role     string            `json:"role"`
+	Channels []string          `json:"channels"`
 }
 
 // me adds to a thread's public pages what only the caller may see. Without a thread, it says who they are.
 func (s *Server) me(c call) error {
 	a := c.caller.Author
-	reply := meReply{authorReply{a.ID, a.Name, a.Kind.String(), a.Picture, a.Region}, []json.RawMessage{}, map[string]int8{}}
+	reply := meReply{
+		Author: authorReply{a.ID, a.Name, a.Kind.String(), a.Picture, a.Region}, Own: []json.RawMessage{}, Votes: map[string]int8{},
+		Role: c.caller.Role.String(), Channels: append([]string{}, c.caller.Channels...),
+	}
 	if !c.QueryArgs().Has("thread") {
 		return c.sendValue(fasthttp.StatusOK, reply)
 	}

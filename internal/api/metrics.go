@@ -8,6 +8,7 @@ import (
 
 	"github.com/prometheus/client_golang/prometheus"
 	"github.com/prometheus/client_golang/prometheus/promauto"
+	dto "github.com/prometheus/client_model/go"
 	"github.com/prometheus/common/expfmt"
 )
 
@@ -58,6 +59,16 @@ func (m *meter) record(status int, begun time.Time) {
 	if m.byClass[status/100]().Inc(); !begun.IsZero() {
 		m.seconds().Observe(time.Since(begun).Seconds())
 	}
+}
+
+// succeeded counts the replies that were 2xx or 3xx.
+func (m *meter) succeeded() (count float64) {
+	for _, class := range m.byClass[2:4] {
+		var metric dto.Metric
+		_ = class().Write(&metric) // a counter's cannot fail
+		count += metric.GetCounter().GetValue()
+	}
+	return count
 }
 
 func metricsPage(registry prometheus.Gatherer) func(call) error {

@@ -3,6 +3,7 @@ package api
 import (
 	"crypto/sha256"
 	"encoding/binary"
+	"errors"
 	"time"
 	"unicode/utf8"
 
@@ -40,7 +41,7 @@ func (s *Server) postComment(c call) error {
 	if err != nil {
 		return err
 	}
-	posted, err := s.node.Writer.Post(post)
+	posted, err := s.filterAndPost(c, post)
 	if err != nil {
 		return err
 	}
@@ -52,13 +53,35 @@ func (s *Server) postComment(c call) error {
 		"thread", posted.Thread, "status", authorsStatus(&posted.Comment), "token", token))
 }
 
+// filterAndPost lets the repeat of a stored post past limits and filters, and gives back what that, or a busy writer, has cost.
+func (s *Server) filterAndPost(c call, post *writer.Post) (writer.Posted, error) {
+	site, err := s.settings()
+	if err != nil {
+		return writer.Posted{}, err
+	}
+	taken, refused := s.spend(c, posting)
+	if refused == nil {
+		refused = s.node.Desk.ScreenPost(site, post)
+	}
+	if post.OnlyRepeat = refused != nil; post.OnlyRepeat && !s.node.Writer.Remembers(post.Retry) {
+		return writer.Posted{}, refused
+	}
+	posted, err := s.node.Writer.Post(post)
+	if errors.Is(err, writer.ErrNotRepeat) {
+		return posted, refused
+	} else if posted.Repeated || errors.Is(err, writer.ErrBusy) || errors.Is(err, writer.ErrStorage) {
+		s.refund(taken)
+	}
+	return posted, err
+}
+
 // admitPost checks all that does not depend on the store, and returns the command.
 func (s *Server) admitPost(c call, body *postBody) (*writer.Post, error) {
 	key, err := s.canonicalKey([]byte(body.Thread))
 	if err != nil {
 		return nil, err
 	}
-	post := &writer.Post{Time: time.Now(), Thread: key, Status: store.Approved}
+	post := &writer.Post{Time: time.Now(), Thread: key, By: writer.Reader{Address: s.address(c)}}
 	if post.Text, err = s.cleanText(body.Text); err != nil {
 		return nil, err
 	}
@@ -67,9 +90,9 @@ func (s *Server) admitPost(c call, body *postBody) (*writer.Post, error) {
 		return nil, err
 	}
 	if c.caller == nil {
-		post.Author = identity.NewGuest(name)
-	} else if post.Author = c.caller.Author; name != "" && !c.caller.Vouched {
-		post.Author.Name = name
+		post.By.Author = identity.NewGuest(name)
+	} else if post.By.Author = c.caller.Author; name != "" && !c.caller.Vouched {
+		post.By.Name = name
 	}
 	if body.Parent != "" {
 		var valid bool
@@ -140,6 +163,9 @@ func (s *Server) createGuest(c call) error {
 		return err
 	}
 	name, err := cleanName(body.Name)
+	if err == nil {
+		err = s.node.Desk.ScreenName(name)
+	}
 	if err != nil {
 		return err
 	}

@@ -6,11 +6,13 @@ import (
 	"fmt"
 	"log/slog"
 	"path/filepath"
+	"strconv"
 	"syscall"
 
 	"github.com/valyala/fasthttp"
 
 	"commentd/internal/disk"
+	"commentd/internal/moderation"
 	"commentd/internal/pages"
 	"commentd/internal/settings"
 	"commentd/internal/views"
@@ -24,6 +26,8 @@ type problem struct {
 	Title  string `json:"title"`
 	Code   string `json:"code"`
 	Detail string `json:"detail"`
+
+	retryAfter int // seconds
 }
 
 func (p *problem) Error() string { return p.Detail }
@@ -60,6 +64,17 @@ var explained = []struct {
 	{writer.ErrTooLate, fasthttp.StatusForbidden, "edit_window_closed"},
 	{writer.ErrNotEditable, fasthttp.StatusConflict, "not_editable"},
 	{writer.ErrAliasInUse, fasthttp.StatusConflict, "alias_in_use"},
+	{writer.ErrBanned, fasthttp.StatusForbidden, "banned"},
+	{writer.ErrUnknownBan, fasthttp.StatusNotFound, "not_found"},
+	{writer.ErrUnknownModerator, fasthttp.StatusNotFound, "not_found"},
+	{writer.ErrTooManyBans, fasthttp.StatusConflict, "too_many_bans"},
+	{writer.ErrTooManyAccounts, fasthttp.StatusConflict, "too_many_moderators"},
+	{writer.ErrTooManyPins, fasthttp.StatusConflict, "too_many_pins"},
+	{writer.ErrTooManyWords, fasthttp.StatusUnprocessableEntity, "too_many_words"},
+	{writer.ErrNameInUse, fasthttp.StatusConflict, "name_in_use"},
+	{writer.ErrNotPinnable, fasthttp.StatusConflict, "not_pinnable"},
+	{writer.ErrNotUndoable, fasthttp.StatusConflict, "not_undoable"},
+	{moderation.ErrBlocked, fasthttp.StatusUnprocessableEntity, "blocked_text"},
 	{settings.ErrInvalid, fasthttp.StatusUnprocessableEntity, "bad_setting"},
 	{views.ErrBadCursor, fasthttp.StatusBadRequest, "bad_cursor"},
 	{writer.ErrBusy, fasthttp.StatusServiceUnavailable, "busy"},
@@ -106,7 +121,7 @@ func (c call) refuse(err error) {
 	switch p.Status {
 	case fasthttp.StatusUnauthorized:
 		c.Response.Header.Set(fasthttp.HeaderWWWAuthenticate, "Bearer")
-	case fasthttp.StatusServiceUnavailable:
-		c.Response.Header.Set(fasthttp.HeaderRetryAfter, "1")
+	case fasthttp.StatusServiceUnavailable, fasthttp.StatusTooManyRequests:
+		c.Response.Header.Set(fasthttp.HeaderRetryAfter, strconv.Itoa(max(p.retryAfter, 1)))
 	}
 }

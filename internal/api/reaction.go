@@ -6,7 +6,7 @@ import (
 
 	"github.com/valyala/fasthttp"
 
-	"commentd/store"
+	"commentd/internal/writer"
 )
 
 func (s *Server) vote(c call) error {
@@ -22,7 +22,7 @@ func (s *Server) vote(c call) error {
 	} else if body.Value == nil || *body.Value < -1 || *body.Value > 1 {
 		return malformed("bad_value", "value must be 1, -1 or 0")
 	}
-	counts, err := s.node.Writer.Vote(time.Now(), id, c.caller.Author, *body.Value)
+	counts, err := s.node.Writer.Vote(&writer.Vote{Time: time.Now(), ID: id, By: s.reader(c), Value: *body.Value})
 	if err != nil {
 		return err
 	}
@@ -42,7 +42,7 @@ func (s *Server) report(c call) error {
 	}
 	reason, err := cleanReason(body.Reason)
 	if err == nil {
-		err = s.node.Writer.Report(store.Report{ID: id, Reporter: c.caller.ID, Reason: reason, Time: time.Now()})
+		err = s.node.Writer.Report(&writer.Report{Time: time.Now(), ID: id, By: s.reader(c), Reason: reason})
 	}
 	if err != nil {
 		return err

@@ -16,9 +16,13 @@ const (
 	poster
 	// member: a write, with a valid token.
 	member
-	// cms, moderator and admin: a token with that role or a higher one.
+	// cms and moderator: a token with that role or a higher one. The handler minds its channels.
 	cms
 	moderator
+	// From here on, a token that is limited to channels will not do.
+	siteModerator
+	// eraser: the CMS or an admin. What cannot be undone is not for moderators.
+	eraser
 	admin
 	// operator: the admin's token, or a Private listener.
 	operator
@@ -32,30 +36,47 @@ type route struct {
 }
 
 func (s *Server) routes() []route {
-	const get, post, put, patch = fasthttp.MethodGet, fasthttp.MethodPost, fasthttp.MethodPut, fasthttp.MethodPatch
+	const get, post, put, patch, del = fasthttp.MethodGet, fasthttp.MethodPost, fasthttp.MethodPut, fasthttp.MethodPatch, fasthttp.MethodDelete
+	read := func(handle func(call) error) func(call) error { return s.limited(reading, handle) }
 	return []route{
-		{get, "/api/v1/comments", anyone, s.listComments},
-		{get, "/api/v1/comments/{id}", reader, s.getComment},
-		{get, "/api/v1/comments/{id}/replies", anyone, s.listReplies},
-		{get, "/api/v1/counts", anyone, s.countByQuery},
-		{post, "/api/v1/counts", anyone, s.countByBody},
-		{get, "/api/v1/rankings", anyone, s.rankings},
-		{get, "/api/v1/config", anyone, s.config},
-		{get, "/api/v1/me", known, s.me},
-		{get, "/html/comments", anyone, s.listAsHTML},
+		{get, "/api/v1/comments", anyone, read(s.listComments)},
+		{get, "/api/v1/comments/{id}", reader, read(s.getComment)},
+		{get, "/api/v1/comments/{id}/replies", anyone, read(s.listReplies)},
+		{get, "/api/v1/counts", anyone, read(s.countByQuery)},
+		{post, "/api/v1/counts", anyone, read(s.countByBody)},
+		{get, "/api/v1/rankings", anyone, read(s.rankings)},
+		{get, "/api/v1/config", anyone, read(s.config)},
+		{get, "/api/v1/me", known, read(s.me)},
+		{get, "/html/comments", anyone, read(s.listAsHTML)},
 
 		{post, "/api/v1/comments", poster, s.postComment},
-		{post, "/api/v1/guests", anyone, s.createGuest},
-		{patch, "/api/v1/comments/{id}", member, s.editComment},
-		{fasthttp.MethodDelete, "/api/v1/comments/{id}", member, s.deleteComment},
-		{put, "/api/v1/comments/{id}/vote", member, s.vote},
-		{post, "/api/v1/comments/{id}/report", member, s.report},
+		{post, "/api/v1/guests", anyone, s.limited(minting, s.createGuest)},
+		{patch, "/api/v1/comments/{id}", member, s.limited(posting, s.editComment)},
+		{del, "/api/v1/comments/{id}", member, s.limited(voting, s.deleteComment)},
+		{put, "/api/v1/comments/{id}/vote", member, s.limited(voting, s.vote)},
+		{post, "/api/v1/comments/{id}/report", member, s.limited(reporting, s.report)},
 
+		{get, "/api/v1/admin/comments", moderator, s.findComments},
 		{post, "/api/v1/admin/comments/status", moderator, s.setStatus},
-		{get, "/api/v1/admin/threads", cms, s.getThread},
+		{put, "/api/v1/admin/comments/{id}/pin", moderator, s.pin},
+		{get, "/api/v1/admin/audit", moderator, s.listAudit},
+		{post, "/api/v1/admin/audit/{id}/undo", moderator, s.undo},
+		{get, "/api/v1/admin/stats", moderator, s.stats},
+		{get, "/api/v1/admin/threads", cms, s.getThreads},
 		{put, "/api/v1/admin/threads", cms, s.putThread},
-		{get, "/api/v1/admin/settings", moderator, s.getSettings},
+		{post, "/api/v1/admin/authors/{id}/erase", eraser, s.erase},
+		{get, "/api/v1/admin/words", siteModerator, s.getWords},
+		{put, "/api/v1/admin/words", siteModerator, s.putWords},
+		{patch, "/api/v1/admin/words", siteModerator, s.patchWords},
+		{get, "/api/v1/admin/bans", siteModerator, s.listBans},
+		{post, "/api/v1/admin/bans", siteModerator, s.addBan},
+		{del, "/api/v1/admin/bans/{id}", siteModerator, s.liftBan},
+		{get, "/api/v1/admin/settings", siteModerator, s.getSettings},
 		{patch, "/api/v1/admin/settings", admin, s.patchSettings},
+		{get, "/api/v1/admin/moderators", admin, s.listAccounts},
+		{post, "/api/v1/admin/moderators", admin, s.addAccount},
+		{del, "/api/v1/admin/moderators", admin, s.revokeAccount},
+		{del, "/api/v1/admin/moderators/{id}", admin, s.revokeAccount},
 
 		{get, "/healthz", anyone, alive},
 		{get, "/readyz", anyone, s.ready},

@@ -15,7 +15,9 @@ import (
 	"github.com/valyala/fasthttp"
 
 	"commentd/internal/identity"
+	"commentd/internal/netrange"
 	"commentd/internal/node"
+	"commentd/internal/ratelimit"
 	"commentd/internal/threadkey"
 )
 
@@ -32,6 +34,9 @@ type Options struct {
 	Files map[string][]byte
 	// Timeout is how long a client may take to send a request, to take its reply, or to stay idle: 60 s.
 	Timeout time.Duration
+	// TrustedProxies are the peers whose X-Forwarded-For is believed.
+	TrustedProxies netrange.Set
+	NoRateLimits   bool
 }
 
 // Server answers for one node, on any number of listeners.
@@ -40,15 +45,21 @@ type Server struct {
 	authority *identity.Authority
 	keys      threadkey.Memo
 	aliases   [1024]atomic.Pointer[resolved]
-	site      atomic.Pointer[revisedSettings]
-	timeout   time.Duration
+	opts      Options
+	limiter   *ratelimit.Limiter // nil with NoRateLimits
+	hinted    atomic.Bool        // at --trusted-proxies
 	router    router
 	metrics   metrics
 }
 
 // New returns a Server. A node can have only one.
 func New(n *node.Node, authority *identity.Authority, opts Options) *Server {
-	s := &Server{node: n, authority: authority, timeout: cmp.Or(opts.Timeout, time.Minute), metrics: newMetrics(n.Metrics)}
+	opts.Timeout = cmp.Or(opts.Timeout, time.Minute)
+	s := &Server{node: n, authority: authority, opts: opts, metrics: newMetrics(n.Metrics)}
+	if !opts.NoRateLimits {
+		s.limiter = ratelimit.New()
+	}
+	authority.TrustAccounts(n.Store)
 	s.keys.Tracking = n.Manifest.Tracking
 	s.router = newRouter(append(s.routes(), fileRoutes(opts.Files)...), s.metrics)
 	return s
@@ -67,7 +78,7 @@ const (
 // Serve answers on a listener until ctx ends. It then closes the listener, and returns once
 // every request that has begun has been answered, or has timed out.
 func (s *Server) Serve(ctx context.Context, listener net.Listener, side Side) error {
-	listener, err := guard(listener, s.timeout)
+	listener, err := guard(listener, s.opts.Timeout)
 	if err != nil {
 		return err
 	}
@@ -104,10 +115,10 @@ func (s *Server) Serve(ctx context.Context, listener net.Listener, side Side) er
 	}
 }
 
-// limitBody lets only an admin make the daemon hold a large body.
+// limitBody lets only the staff make the daemon hold a large body.
 func (s *Server) limitBody(header *fasthttp.RequestHeader) (config fasthttp.RequestConfig) {
 	if length := header.ContentLength(); length > maxBodyBytes || length == chunked {
-		if caller, _ := s.identify(header); caller != nil && caller.Role == identity.Admin {
+		if caller, _ := s.identify(header); caller != nil && caller.Role >= identity.Moderator {
 			config.MaxRequestBodySize = maxAdminBodyBytes
 		}
 	}
@@ -124,7 +135,7 @@ func refuseUnreadable(ctx *fasthttp.RequestCtx, err error) {
 		p = refusal(fasthttp.StatusRequestHeaderFieldsTooLarge, "headers_too_large", "the headers are larger than %d bytes", maxHeaderBytes)
 	} else if errors.Is(err, fasthttp.ErrBodyTooLarge) {
 		p = refusal(fasthttp.StatusRequestEntityTooLarge, "body_too_large",
-			"the body is larger than %d bytes (%d for an admin)", maxBodyBytes, maxAdminBodyBytes)
+			"the body is larger than %d bytes (%d for the staff)", maxBodyBytes, maxAdminBodyBytes)
 	} else if netErr, ok := errors.AsType[net.Error](err); ok && netErr.Timeout() {
 		p = refusal(fasthttp.StatusRequestTimeout, "timeout", "the request took too long to arrive")
 	}

@@ -7,29 +7,10 @@ import (
 	"github.com/valyala/fasthttp"
 
 	"commentd/internal/settings"
+	"commentd/internal/writer"
 )
 
-// revisedSettings are the settings at one revision of the store.
-type revisedSettings struct {
-	*settings.Settings
-	revision uint64
-}
-
-func (s *Server) settings() (*settings.Settings, error) {
-	revision := s.node.Store.Revision()
-	if known := s.site.Load(); known != nil && known.revision == revision {
-		return known.Settings, nil
-	}
-	text, err := s.node.Store.Value(settings.Name)
-	if err != nil {
-		return nil, err
-	}
-	site, err := settings.Parse(text)
-	if err == nil {
-		s.site.Store(&revisedSettings{site, revision})
-	}
-	return site, err
-}
+func (s *Server) settings() (*settings.Settings, error) { return s.node.Pages.Settings.Get() }
 
 func (s *Server) config(c call) error {
 	site, err := s.settings()
@@ -56,9 +37,10 @@ func (s *Server) patchSettings(c call) error {
 	} else if len(change) == 0 {
 		return s.getSettings(c)
 	}
-	site, err := s.node.Writer.ChangeSettings(time.Now(), c.staff(), change)
+	site, err := s.node.Writer.ChangeSettings(&writer.ChangeSettings{Time: time.Now(), Staff: c.staff(), Change: change})
 	if err != nil {
 		return err
 	}
+	s.node.Views.Nudge() // hold_first_time asks them who has been published
 	return c.sendValue(fasthttp.StatusOK, site)
 }

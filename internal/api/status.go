@@ -16,6 +16,8 @@ const (
 	maxReasonCharacters = 500
 )
 
+var errBadStatus = malformed("bad_status", "status must be approved, pending, rejected, spam or deleted")
+
 type statusBody struct {
 	IDs      []string          `json:"ids"`
 	Status   string            `json:"status"`
@@ -27,6 +29,7 @@ type statusReply struct {
 	Changed   int      `json:"changed"`
 	Conflicts []string `json:"conflicts"`
 	Missing   []string `json:"missing"`
+	Audit     string   `json:"audit,omitempty"`
 }
 
 func (s *Server) setStatus(c call) error {
@@ -46,16 +49,35 @@ func (s *Server) setStatus(c call) error {
 		Changed:   result.Changed,
 		Conflicts: idStrings(result.Conflicts),
 		Missing:   append(idStrings(result.Missing), unparsed...),
+		Audit:     result.Audit,
 	})
+}
+
+func (s *Server) pin(c call) error {
+	body := struct {
+		Pinned bool `json:"pinned"`
+	}{true}
+	id, err := c.commentID()
+	if err == nil {
+		err = c.decode(&body)
+	}
+	if err != nil {
+		return err
+	}
+	pinned, err := s.node.Writer.Pin(&writer.Pin{Time: time.Now(), Staff: c.staff(), ID: id, Pinned: body.Pinned})
+	if err != nil {
+		return err
+	}
+	return c.sendValue(fasthttp.StatusOK, map[string]any{"pinned": idStrings(pinned)})
 }
 
 // command also returns the ids that no comment can have.
 func (b *statusBody) command(by writer.Staff) (command *writer.SetStatus, unparsed []string, err error) {
 	status, valid := store.ParseStatus(b.Status)
-	reason, err := cleanReason(b.Reason)
+	by.Reason, err = cleanReason(b.Reason)
 	switch {
 	case !valid:
-		return nil, nil, malformed("bad_status", "status must be approved, pending, rejected, spam or deleted")
+		return nil, nil, errBadStatus
 	case b.IDs == nil:
 		return nil, nil, malformed("bad_ids", "ids is missing")
 	case len(b.IDs) > maxStatusIDs:
@@ -63,7 +85,7 @@ func (b *statusBody) command(by writer.Staff) (command *writer.SetStatus, unpars
 	case err != nil:
 		return nil, nil, err
 	}
-	command = &writer.SetStatus{Time: time.Now(), Status: status, Staff: by, Reason: reason, Versions: map[store.ID]uint32{}}
+	command = &writer.SetStatus{Time: time.Now(), Status: status, Staff: by, Versions: map[store.ID]uint32{}}
 	for _, text := range b.IDs {
 		id, valid := store.ParseID(text)
 		if !valid {

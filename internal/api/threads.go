@@ -117,7 +117,10 @@ func (s *Server) cleanAliases(aliases []string) (keys []string, err error) {
 	return keys, err
 }
 
-func (s *Server) getThread(c call) error {
+func (s *Server) getThreads(c call) error {
+	if !c.QueryArgs().Has("thread") {
+		return s.listThreads(c)
+	}
 	key, err := s.threadKey(c.param("thread"))
 	if err != nil {
 		return err
@@ -134,14 +137,42 @@ func (s *Server) getThread(c call) error {
 	return s.sendThread(c, &thread)
 }
 
-func (s *Server) sendThread(c call, t *store.Thread) error {
-	total, err := s.node.Pages.Count(t.Key)
+func (s *Server) listThreads(c call) error {
+	f, err := c.listFilter()
 	if err != nil {
 		return err
 	}
-	return c.sendValue(fasthttp.StatusOK, map[string]any{
-		"thread": t.Key, "title": t.Title, "url": t.URL, "channel": t.Channel, "state": t.State.String(), "moderation": t.Moderation,
-		"topics": append([]string{}, t.Topics...), "aliases": append([]string{}, t.Aliases...), "total": total,
+	threads, next, err := s.node.Desk.Threads(f)
+	replies := make([]map[string]any, len(threads))
+	for i := 0; i < len(threads) && err == nil; i++ {
+		replies[i], err = s.threadReply(&threads[i].Thread)
+	}
+	if err != nil {
+		return err
+	}
+	return c.sendValue(fasthttp.StatusOK, map[string]any{"threads": replies, "next": refCursor(false, next)})
+}
+
+func (s *Server) sendThread(c call, t *store.Thread) error {
+	reply, err := s.threadReply(t)
+	if err != nil {
+		return err
+	}
+	return c.sendValue(fasthttp.StatusOK, reply)
+}
+
+func (s *Server) threadReply(t *store.Thread) (map[string]any, error) {
+	site, err := s.settings()
+	if err != nil {
+		return nil, err
+	}
+	slot, _, findErr := s.node.Store.Find(t.Key)
+	pending, pendingErr := s.node.Store.QueuedInThread(store.PendingQueue, slot)
+	total, countErr := s.node.Store.Count(t.Key)
+	return map[string]any{
+		"thread": t.Key, "title": t.Title, "url": t.URL, "channel": t.Channel, "moderation": t.Moderation,
+		"state":  site.StateOf(t.Outline(), time.Now()).String(),
+		"topics": append([]string{}, t.Topics...), "aliases": append([]string{}, t.Aliases...), "total": total, "pending": pending,
 		"reader_title": t.Attrs[writer.ReaderTitleAttr], "reader_url": t.Attrs[writer.ReaderURLAttr],
-	})
+	}, cmp.Or(findErr, pendingErr, countErr)
 }

@@ -10,6 +10,7 @@ import (
 	"encoding/base64"
 	"errors"
 	"hash"
+	"slices"
 	"sync"
 
 	"commentd/internal/wire"
@@ -26,7 +27,7 @@ var encoding = base64.RawURLEncoding.Strict()
 // Caller is who a request comes from.
 type Caller struct {
 	store.Author
-	Vouched  bool // the CMS gave the name, so a post cannot give another
+	Vouched  bool // the CMS or an admin gave the name, so a post cannot give another
 	Role     Role
 	Channels []string // if there are any, the only ones where the role counts
 }
@@ -42,6 +43,24 @@ const (
 	Admin
 )
 
+var roleNames = []string{"reader", "cms", "moderator", "admin"}
+
+// ParseRole accepts what String returns, and gives Reader for anything else.
+func ParseRole(name string) (Role, bool) {
+	i := slices.Index(roleNames, name)
+	return Role(max(i, 0)), i >= 0
+}
+
+func (r Role) String() string { return roleNames[r] }
+
+// Actor names a caller in the audit trail.
+func (c *Caller) Actor() string {
+	if c.Name == "" || c.Name == c.ID {
+		return c.ID
+	}
+	return c.Name + " (" + c.ID + ")"
+}
+
 // ErrUnknownToken reports a token that is of no kind known here.
 var ErrUnknownToken = errors.New("it was not issued by this site")
 
@@ -50,6 +69,7 @@ type Authority struct {
 	adminDigest [sha256.Size]byte
 	macs        sync.Pool // of hash.Hash: setting up a key costs more than signing
 	cms         *cms
+	accounts    *store.Store
 }
 
 // New returns an Authority that accepts the admin's token and signs with the site's secret.
@@ -93,6 +113,9 @@ func (a *Authority) Identify(token []byte) (Caller, error) {
 	}
 	if digest := sha256.Sum256(token); subtle.ConstantTimeCompare(digest[:], a.adminDigest[:]) == 1 {
 		return Caller{Author: store.Author{ID: "admin", Name: "admin", Kind: store.Staff}, Role: Admin}, nil
+	}
+	if a.accounts != nil && bytes.HasPrefix(token, []byte(accountTokenPrefix)) {
+		return a.verifyAccount(token)
 	}
 	if bytes.Count(token, []byte(".")) == 2 {
 		return a.cms.verify(string(token))

@@ -66,10 +66,9 @@ func (c *cms) verify(token string) (Caller, error) {
 	label := func(text string) string { return plaintext.Prefix(plaintext.Clean(text), plaintext.MaxNameCharacters) }
 	caller := Caller{
 		Author:  store.Author{ID: Pseudonym(c.salt, "cms", string(given.Subject)), Name: label(given.Name), Region: label(given.Region), Kind: store.User},
-		Vouched: true,
-		// A CMS's own roles, such as "subscriber", mean nothing here.
-		Role: map[string]Role{"cms": CMS, "moderator": Moderator, "admin": Admin}[given.Role], Channels: given.Channels,
+		Vouched: true, Channels: given.Channels,
 	}
+	caller.Role, _ = ParseRole(given.Role) // a CMS's own roles, such as "subscriber", mean nothing here
 	if caller.Role >= Moderator {
 		caller.Kind = store.Staff
 	}

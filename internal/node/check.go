@@ -5,7 +5,7 @@ import "context"
 // Checked counts what Check looked at.
 type Checked struct{ Threads, Comments, Problems int }
 
-// Check verifies the queue and every thread, and calls report for each: with the damage or the
+// Check verifies the queue, the addresses and every thread, and calls report for each: with the damage or the
 // failure to read it, or with nil. No command may run meanwhile. The only error is ctx's.
 func (n *Node) Check(ctx context.Context, report func(error)) (c Checked, err error) {
 	note := func(err error) {
@@ -14,6 +14,7 @@ func (n *Node) Check(ctx context.Context, report func(error)) (c Checked, err er
 		}
 	}
 	note(n.Queue.Check())
+	note(n.Writer.Addresses().Check())
 	for slot, err := range n.Store.Slots() {
 		if ctx.Err() != nil {
 			return c, ctx.Err()

@@ -15,6 +15,7 @@ import (
 	"github.com/prometheus/client_golang/prometheus"
 
 	"commentd/internal/disk"
+	"commentd/internal/moderation"
 	"commentd/internal/pages"
 	"commentd/internal/views"
 	"commentd/internal/writer"
@@ -35,6 +36,7 @@ type Options struct {
 	Pages  pages.Options
 	Writer writer.Options
 	Views  views.Options
+	Desk   moderation.Options
 }
 
 // Node is an open data directory.
@@ -45,7 +47,8 @@ type Node struct {
 	Store    *store.Store
 	Pages    *pages.Reader
 	Writer   *writer.Writer
-	Views    *views.Views // nil for a visitor
+	Views    *views.Views     // nil for a visitor
+	Desk     *moderation.Desk // likewise
 	Metrics  *prometheus.Registry
 
 	fs    disk.FS
@@ -88,7 +91,12 @@ func (n *Node) openParts(opts Options) (err error) {
 	if opts.Visitor {
 		return nil
 	}
-	return n.openViews(opts.Views)
+	if err := n.openViews(opts.Views); err != nil {
+		return err
+	}
+	n.Desk = moderation.Open(n.Store, n.Writer, n.Views, opts.Desk)
+	n.parts = append(n.parts, n.Desk)
+	return nil
 }
 
 // Secret returns the secret in the named file of the directory, generating it the first time.

@@ -60,11 +60,6 @@ func appendStoredHeading(dst []byte, key string, q store.Query, page *store.Page
 	return h.append(dst)
 }
 
-// appendStored renders a page that was read from the store.
-func appendStored(dst []byte, key string, q store.Query, page *store.Page) []byte {
-	return append(appendAll(appendStoredHeading(dst, key, q, page), page), "]}"...)
-}
-
 func appendAll(dst []byte, page *store.Page) []byte {
 	for i := range page.Comments {
 		dst = AppendComment(separate(dst), page.Slot, &page.Comments[i])
@@ -72,10 +67,10 @@ func appendAll(dst []byte, page *store.Page) []byte {
 	return dst
 }
 
-// appendCached renders a page that came from the cache, to the same bytes as appendStored.
+// appendCached renders a page that came from the cache, to the same bytes as one from the store.
 // It reorders run.Items.
-func appendCached(dst []byte, key string, page pagecache.Page, run pagecache.Run) []byte {
-	h := heading{key: key, state: run.Label, total: run.Total, number: page.Number, size: DefaultSize, oldest: page.Oldest, exact: true}
+func (r *Reader) appendCached(dst []byte, key string, page pagecache.Page, run pagecache.Run, o store.Outline) ([]byte, error) {
+	h := heading{key: key, state: o.State.String(), total: run.Total, number: page.Number, size: DefaultSize, oldest: page.Oldest, exact: true}
 	older, newer := page.Number < store.Pages(run.Total, DefaultSize), page.Number > 1
 	if page.Oldest {
 		older, newer = newer, older
@@ -90,7 +85,7 @@ func appendCached(dst []byte, key string, page pagecache.Page, run pagecache.Run
 	for _, item := range run.Items {
 		dst = appendCounts(append(separate(dst), item.Text...), item.Counts)
 	}
-	return append(dst, "]}"...)
+	return r.closeList(dst, key, page.Number, o)
 }
 
 func (h *heading) link(lowest uint32, older bool, highest uint32, newer bool) {

@@ -9,6 +9,7 @@ import (
 	"sync"
 	"time"
 
+	"commentd/internal/settings"
 	"commentd/pagecache"
 	"commentd/store"
 )
@@ -25,6 +26,8 @@ type Options struct {
 
 // Reader may be used from several goroutines.
 type Reader struct {
+	Settings settings.Current
+
 	store *store.Store
 	cache *pagecache.Cache
 	gate  gate
@@ -33,12 +36,26 @@ type Reader struct {
 // New returns a Reader, whose Applied must be told of every change.
 func New(s *store.Store, opts Options) *Reader {
 	r := &Reader{store: s, gate: gate{free: cmp.Or(opts.ColdReads, 4), patience: cmp.Or(opts.Patience, time.Second)}}
+	r.Settings.Store = s
 	r.cache = pagecache.New(source{r}, pagecache.Options{PageSize: DefaultSize, Bytes: opts.CacheBytes})
 	return r
 }
 
 // First returns a thread's newest page of the default size.
-func (r *Reader) First(key string) (*pagecache.Ready, error) { return r.cache.First(key) }
+func (r *Reader) First(key string) (*pagecache.Ready, error) {
+	site, err := r.Settings.Get()
+	if err != nil {
+		return nil, err
+	}
+	ready, err := r.cache.First(key)
+	if err != nil || site.CloseAfterDays == 0 {
+		return ready, err
+	} else if o := outlineIn(ready.Label); site.StateOf(o, time.Now()) == o.State {
+		return ready, nil
+	}
+	body, err := r.Append(nil, key, store.Query{Size: DefaultSize, Page: 1})
+	return &pagecache.Ready{Body: body, ETag: pagecache.AppendETag(nil, body)}, err
+}
 
 var storedPages = sync.Pool{New: func() any { return new(store.Page) }}
 
@@ -52,14 +69,25 @@ func (r *Reader) Append(dst []byte, key string, q store.Query) ([]byte, error) {
 		if err != nil {
 			return dst, err
 		}
-		return appendCached(dst, key, page, run), nil
+		o, err := r.aged(outlineIn(run.Label))
+		if err != nil {
+			return dst, err
+		}
+		return r.appendCached(dst, key, page, run, o)
 	}
 	page := storedPages.Get().(*store.Page)
 	defer storedPages.Put(page)
-	if err := r.gate.pass(q.Page == 1, func() error { return r.store.ReadPage(key, q, page) }); err != nil {
+	if err := r.gate.pass(q.Page == 1, func() error { return r.readPage(key, q, page) }); err != nil {
 		return dst, err
 	}
-	return appendStored(dst, key, q, page), nil
+	return r.closeList(appendAll(appendStoredHeading(dst, key, q, page), page), key, page.Number, page.Outline)
+}
+
+func (r *Reader) readPage(key string, q store.Query, page *store.Page) (err error) {
+	if err = r.store.ReadPage(key, q, page); err == nil {
+		page.Outline, err = r.aged(page.Outline)
+	}
+	return err
 }
 
 // isCached reports whether a page is one for the cache. The middle of a long thread is not:
@@ -100,7 +128,7 @@ func (r *Reader) Get(id store.ID) (c store.Quoted, thread store.Thread, err erro
 // Applied brings the cache up to date. The writer calls it before it answers a batch.
 func (r *Reader) Applied(changes []store.Change) {
 	for _, c := range changes {
-		change := pagecache.Change{Version: c.Position, Total: c.Total, Label: c.State.String(), From: c.From, Appended: c.Appended}
+		change := pagecache.Change{Version: c.Position, Total: c.Total, Label: labelOf(c.Outline), From: c.From, Appended: c.Appended}
 		for _, counts := range c.Recounted {
 			change.Recounted = append(change.Recounted, pagecache.Counts(counts))
 		}
@@ -126,7 +154,7 @@ func (r *Reader) render(key string, choose func(total int) (first, last int)) (p
 	if err := r.store.ReadRanks(key, page, choose); err != nil {
 		return pagecache.Run{}, err
 	}
-	return pagecache.Run{Version: page.Position, Total: page.Total, Label: page.State.String(), Items: renderItems(page)}, nil
+	return pagecache.Run{Version: page.Position, Total: page.Total, Label: labelOf(page.Outline), Items: renderItems(page)}, nil
 }
 
 // source is the Reader as the cache sees it.
@@ -140,10 +168,10 @@ func (s source) Load(key string, urgent bool, choose func(int) (int, int)) (run 
 	return run, err
 }
 
-func (source) Assemble(key string, page pagecache.Run) []byte {
+func (s source) Assemble(key string, page pagecache.Run) ([]byte, error) {
 	size := 192 + len(key)
 	for _, item := range page.Items {
 		size += len(item.Text) + 40
 	}
-	return appendCached(make([]byte, 0, size), key, pagecache.Page{Number: 1}, page)
+	return s.appendCached(make([]byte, 0, size), key, pagecache.Page{Number: 1}, page, outlineIn(page.Label))
 }

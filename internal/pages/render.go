@@ -39,6 +39,9 @@ func appendFixedPart(dst []byte, slot store.Slot, c *store.Quoted) []byte {
 	if dst = AppendString(append(dst, `},"text":`...), c.Text); c.Edited {
 		dst = append(dst, `,"edited":true`...)
 	}
+	if c.Pinned {
+		dst = append(dst, `,"pinned":true`...)
+	}
 	dst = append(c.Time.AppendFormat(append(dst, `,"time":"`...), time.RFC3339Nano), '"')
 	if c.Parent == 0 {
 		return dst

@@ -14,7 +14,7 @@ func (r *Reader) appendThreaded(dst []byte, key string, q store.Query) ([]byte, 
 	defer storedPages.Put(page)
 	defer storedPages.Put(replies)
 	err := r.gate.pass(q.Page == 1, func() error {
-		if err := r.store.ReadPage(key, q, page); err != nil {
+		if err := r.readPage(key, q, page); err != nil {
 			return err
 		}
 		dst = appendStoredHeading(dst, key, q, page)
@@ -30,7 +30,10 @@ func (r *Reader) appendThreaded(dst []byte, key string, q store.Query) ([]byte, 
 		}
 		return nil
 	})
-	return append(dst, "]}"...), err
+	if err != nil {
+		return dst, err
+	}
+	return r.closeList(dst, key, page.Number, page.Outline)
 }
 
 func appendFamily(dst []byte, slot store.Slot, c *store.Quoted, replies *store.Page) []byte {

@@ -1,7 +1,6 @@
 package pages
 
 import (
-	"errors"
 	"log/slog"
 	"slices"
 
@@ -31,7 +30,7 @@ func (r *Reader) AppendBoard(dst []byte, v *views.Views, topic string, q views.Q
 		dst = appendViewHeading(dst, heading{key: topic, isBoard: true, state: store.Active.String(), size: q.Size}, &page)
 		for _, id := range page.IDs {
 			c, thread, err := r.store.Get(id)
-			if _, damaged := errors.AsType[*disk.DamageError](err); damaged {
+			if disk.IsDamage(err) {
 				slog.Warn("a board leaves out a comment", "error", err)
 			} else if err != nil {
 				return err
@@ -50,12 +49,15 @@ func isOnBoard(thread *store.Thread, topic string) bool {
 
 // AppendScored appends a page of a thread's hot or top comments. Around is optional.
 func (r *Reader) AppendScored(dst []byte, v *views.Views, key string, order views.Order, q views.Query, around store.ID) ([]byte, error) {
+	page, outline := views.Page{Number: max(q.Page, 1)}, store.Outline{}
 	err := r.gate.pass(q.Page == 1, func() error {
 		slot, thread, err := r.find(key)
+		if err == nil {
+			outline, err = r.aged(thread.Outline())
+		}
 		if err != nil {
 			return err
 		}
-		page := views.Page{Number: max(q.Page, 1)}
 		if q.Slot = slot; around != (store.ID{}) {
 			if q.Around = (&store.Summary{Floor: around.Floor}); around.Slot != slot {
 				return store.ErrNotFound
@@ -66,7 +68,7 @@ func (r *Reader) AppendScored(dst []byte, v *views.Views, key string, order view
 				return err
 			}
 		}
-		dst = appendViewHeading(dst, heading{key: key, state: thread.State.String(), size: q.Size}, &page)
+		dst = appendViewHeading(dst, heading{key: key, state: outline.State.String(), size: q.Size}, &page)
 		for _, id := range page.IDs {
 			c, _, err := r.store.Get(id)
 			if err != nil {
@@ -77,7 +79,10 @@ func (r *Reader) AppendScored(dst []byte, v *views.Views, key string, order view
 		}
 		return nil
 	})
-	return append(dst, "]}"...), err
+	if err != nil {
+		return dst, err
+	}
+	return r.closeList(dst, key, page.Number, outline)
 }
 
 func appendViewHeading(dst []byte, h heading, page *views.Page) []byte {

@@ -1,19 +1,23 @@
 // Package settings holds the site's settings, which are stored, and changed through the API.
-// They are described in docs/cms.md.
+// They are described in docs/moderation.md.
 package settings
 
 import (
+	"cmp"
 	"encoding/json"
 	"errors"
 	"fmt"
 	"maps"
 	"net/url"
-	"reflect"
 	"slices"
 	"strings"
+	"time"
 
+	"commentd/internal/netrange"
 	"commentd/internal/plaintext"
+	"commentd/internal/spam"
 	"commentd/internal/threadkey"
+	"commentd/store"
 )
 
 // Name is that of the store's value. It holds a JSON object with the settings that have been set.
@@ -25,7 +29,11 @@ const (
 	ReviewBefore = "pre"
 )
 
-const maxListed = 1000
+const (
+	maxListed = 1000
+	maxDays   = 36_500
+	maxRate   = 10_000_000
+)
 
 // ErrInvalid wraps the reason why a change was refused.
 var ErrInvalid = errors.New("bad setting")
@@ -42,6 +50,48 @@ type Settings struct {
 	Routes            []Route  `json:"routes"`
 	TrustReaderTitles bool     `json:"trust_reader_titles"`
 	CMSThreadsOnly    bool     `json:"cms_threads_only"`
+
+	HoldAll           bool              `json:"hold_all"`
+	ChannelModeration map[string]string `json:"channel_moderation"`
+	HoldFirstTime     bool              `json:"hold_first_time"`
+	HoldLinks         bool              `json:"hold_links"`
+	HoldDuplicates    bool              `json:"hold_duplicates"`
+	SpamThreshold     float64           `json:"spam_threshold"`
+	CloseAfterDays    int               `json:"close_after_days"`
+	AddressDays       int               `json:"address_days"`
+
+	RateLimits RateLimits `json:"rate_limits"`
+	RateExempt []string   `json:"rate_exempt"`
+	// Exempt is RateExempt, parsed.
+	Exempt netrange.Set `json:"-"`
+}
+
+// RateLimits has a limit for each thing that readers do.
+type RateLimits struct {
+	Post   Limit `json:"post"`
+	Vote   Limit `json:"vote"`
+	Report Limit `json:"report"`
+	Read   Limit `json:"read"`
+	Guest  struct {
+		Address int `json:"address"`
+	} `json:"guest"`
+}
+
+// Limit is how often something may be done in a minute, or 0 for no limit.
+type Limit struct {
+	Identity int `json:"identity"`
+	Address  int `json:"address"`
+}
+
+func defaults() *Settings {
+	s := &Settings{
+		Guests: true, Moderation: ReviewAfter, MaxText: 5000, EditSeconds: 300, PollSeconds: 15, Origins: []string{}, Routes: []Route{},
+		ChannelModeration: map[string]string{}, HoldDuplicates: true, SpamThreshold: spam.DefaultThreshold, AddressDays: 30,
+		RateLimits: RateLimits{Post: Limit{6, 30}, Vote: Limit{60, 300}, Report: Limit{10, 30}, Read: Limit{600, 6000}},
+		RateExempt: []string{},
+	}
+	s.RateLimits.Guest.Address = 20
+	return s
 }
 
 // Route gives the new threads whose keys have a prefix their channel and topics.
@@ -53,7 +103,7 @@ type Route struct {
 
 // Parse returns the settings that a stored text gives. An empty one gives the defaults.
 func Parse(text string) (*Settings, error) {
-	s := &Settings{Guests: true, Moderation: ReviewAfter, MaxText: 5000, EditSeconds: 300, PollSeconds: 15, Origins: []string{}, Routes: []Route{}}
+	s := defaults()
 	if text == "" {
 		return s, nil
 	}
@@ -65,35 +115,10 @@ func Parse(text string) (*Settings, error) {
 	} else if err != nil {
 		return nil, fmt.Errorf("%w: %.200s", ErrInvalid, strings.TrimPrefix(err.Error(), "json: "))
 	}
-	if err := s.normalise(); err != nil {
+	if err := cmp.Or(s.normalise(), s.normaliseModeration()); err != nil {
 		return nil, fmt.Errorf("%w: %w", ErrInvalid, err)
 	}
 	return s, nil
-}
-
-// Patch returns the text to store after a change, in which null puts a setting back to its default.
-func Patch(text string, change map[string]json.RawMessage) (string, *Settings, error) {
-	set := map[string]json.RawMessage{}
-	if text != "" {
-		if err := json.Unmarshal([]byte(text), &set); err != nil {
-			return "", nil, err
-		}
-	}
-	for _, name := range slices.Sorted(maps.Keys(change)) {
-		isNamed := func(field reflect.StructField) bool { return field.Tag.Get("json") == name }
-		if !slices.ContainsFunc(reflect.VisibleFields(reflect.TypeFor[Settings]()), isNamed) {
-			return "", nil, fmt.Errorf("%w: there is none called %.50q", ErrInvalid, name)
-		}
-		if set[name] = change[name]; string(set[name]) == "null" {
-			delete(set, name)
-		}
-	}
-	patched, err := json.Marshal(set)
-	if err != nil {
-		return "", nil, err
-	}
-	s, err := Parse(string(patched))
-	return string(patched), s, err
 }
 
 // normalise also checks.
@@ -133,6 +158,49 @@ func (r *Route) normalise() (err error) {
 		r.Topics, err = plaintext.Topics(r.Topics)
 	}
 	return err
+}
+
+func (s *Settings) normaliseModeration() error {
+	l := s.RateLimits
+	rates := []int{l.Post.Identity, l.Post.Address, l.Vote.Identity, l.Vote.Address, l.Report.Identity, l.Report.Address, l.Read.Identity, l.Read.Address, l.Guest.Address}
+	switch {
+	case s.SpamThreshold < 0 || s.SpamThreshold > 1:
+		return errors.New("spam_threshold must be from 0 to 1")
+	case min(s.CloseAfterDays, s.AddressDays) < 0 || max(s.CloseAfterDays, s.AddressDays) > maxDays:
+		return fmt.Errorf("close_after_days and address_days must be from 0 to %d", maxDays)
+	case slices.Min(rates) < 0 || slices.Max(rates) > maxRate:
+		return fmt.Errorf("each of rate_limits must be from 0 to %d", maxRate)
+	case len(s.ChannelModeration) > maxListed || len(s.RateExempt) > maxListed:
+		return fmt.Errorf("channel_moderation and rate_exempt can have %d entries at most", maxListed)
+	}
+	for _, channel := range slices.Sorted(maps.Keys(s.ChannelModeration)) {
+		if clean, _ := plaintext.Label(channel); clean != channel || clean == "" {
+			return fmt.Errorf("%.100q in channel_moderation is not the name of a channel", channel)
+		} else if rule := s.ChannelModeration[channel]; rule != ReviewAfter && rule != ReviewBefore {
+			return fmt.Errorf("channel_moderation for %q must be post, pre or null", channel)
+		}
+	}
+	for i, given := range s.RateExempt {
+		exempt, err := netrange.Parse(given)
+		if err != nil {
+			return fmt.Errorf("rate_exempt: %w", err)
+		}
+		s.RateExempt[i], s.Exempt = exempt.String(), append(s.Exempt, exempt)
+	}
+	return nil
+}
+
+// ReviewsFirst reports whether a thread's comments wait for a moderator: by its own rule, or else its channel's, or else the site's.
+func (s *Settings) ReviewsFirst(thread *store.Thread) bool {
+	return cmp.Or(thread.Moderation, s.ChannelModeration[thread.Channel], s.Moderation) == ReviewBefore
+}
+
+// StateOf returns a thread's state at a time, by which it may have closed through age.
+func (s *Settings) StateOf(thread store.Outline, now time.Time) store.ThreadState {
+	if thread.State == store.Active && s.CloseAfterDays > 0 && !thread.Opened.IsZero() && now.After(thread.Opened.AddDate(0, 0, s.CloseAfterDays)) {
+		return store.Closed
+	}
+	return thread.State
 }
 
 // RouteFor returns the route with the longest prefix of a key, or an empty one.

@@ -1,12 +1,12 @@
 package views
 
 import (
+	"encoding/binary"
 	"errors"
 	"log/slog"
 	"slices"
 
 	"commentd/internal/disk"
-	"commentd/internal/table"
 	"commentd/internal/wire"
 	"commentd/internal/writer"
 	"commentd/mq"
@@ -27,13 +27,16 @@ type update struct {
 	members map[store.Slot]*membership
 	refs    map[string]map[ref]bool // by topic: whether each belongs on the board
 	scored  map[store.ID]store.Summary
-	now     int64 // the current bucket
+	listed  [][]byte // keys that need no value, and are never removed
+	now     int64    // the current bucket
+	seen    int64    // the time of the last command, in Unix microseconds
 }
 
 // membership is the boards that a thread's comments are on, or are being moved to.
 type membership struct {
 	topics  []string
 	leaving []string // still have some of its comments, until its job is done
+	active  int64    // the Unix time under which it is among the recent threads, or 0
 }
 
 func (v *Views) step() error {
@@ -50,6 +53,7 @@ func (v *Views) step() error {
 		}
 	}
 	v.position.Store(v.progress.position)
+	v.freshAt.Store(max(v.freshAt.Load(), u.seen))
 	return nil
 }
 
@@ -60,13 +64,13 @@ func (u *update) follow() error {
 		return err
 	}
 	records, err := u.consumer.Take(int(min(applied-u.progress.position, stepCommands)))
-	if _, damaged := errors.AsType[*disk.DamageError](err); damaged || errors.Is(err, mq.ErrBehind) {
+	if disk.IsDamage(err) || errors.Is(err, mq.ErrBehind) {
 		slog.Warn("rebuilding boards and rankings from the store", "because", err)
-		u.progress = progress{position: applied, rebuilding: true, scanning: true}
+		u.progress = progress{position: applied, rebuilding: true, relisting: true, scanning: true}
 		return nil
 	}
 	for i := 0; i < len(records) && err == nil; i++ {
-		_, err = writer.Follow(records[i].Data, u.event)
+		u.seen, err = writer.Follow(records[i].Data, u.event)
 		u.progress.position = records[i].Number
 	}
 	return err
@@ -77,6 +81,9 @@ func (u *update) event(e *store.Event) error {
 	case store.ThreadSet:
 		return u.describe(e.Slot, &e.Thread, false)
 	case store.CommentAdded, store.StatusSet:
+		if e.Kind == store.CommentAdded {
+			u.list(ref{Time: c.Time.UnixMicro(), ID: store.ID{Slot: e.Slot, Floor: c.Floor}}, c.Author.ID)
+		}
 		return u.place(e.Slot, store.Summary{Floor: c.Floor, Time: c.Time, Status: c.Status, Up: c.Up, Down: c.Down})
 	case store.Voted:
 		u.scored[store.ID{Slot: e.Slot, Floor: c.Floor}] = store.Summary{Floor: c.Floor, Time: c.Time, Status: c.Status, Up: c.Up, Down: c.Down}
@@ -91,6 +98,7 @@ func (u *update) place(slot store.Slot, c store.Summary) error {
 		return err
 	}
 	r := ref{Time: c.Time.UnixMicro(), ID: store.ID{Slot: slot, Floor: c.Floor}}
+	u.stir(slot, m, c.Time)
 	for _, topic := range m.topics {
 		u.board(topic)[r] = c.Status == store.Approved
 	}
@@ -117,7 +125,8 @@ func (u *update) membership(slot store.Slot) (*membership, error) {
 	}
 	stored, err := u.table.Get(slotKey(topicsSpace, slot))
 	m := new(membership)
-	for r := wire.NewReader(string(stored)); r.More(); {
+	r := wire.NewReader(string(stored))
+	for m.active = int64(r.Uint()); r.More(); {
 		if r.Byte() == 0 {
 			m.leaving = append(m.leaving, r.Text())
 		} else {
@@ -129,7 +138,7 @@ func (u *update) membership(slot store.Slot) (*membership, error) {
 }
 
 func (u *update) saveMembership(slot store.Slot, m *membership) {
-	var value []byte
+	value := binary.AppendUvarint(nil, uint64(m.active))
 	for stays, topics := range [][]string{m.leaving, m.topics} {
 		for _, topic := range topics {
 			value = wire.AppendString(append(value, byte(stays)), topic)
@@ -142,89 +151,22 @@ func (u *update) saveMembership(slot store.Slot, m *membership) {
 func (u *update) describe(slot store.Slot, thread *store.Thread, always bool) error {
 	u.busy.touch(slot)
 	m, err := u.membership(slot)
+	if err != nil {
+		return err
+	}
+	u.stir(slot, m, thread.Opened)
 	topics := thread.Topics
 	if thread.State == store.Hidden {
 		topics = nil
 	}
-	if err != nil || (!always && slices.Equal(topics, m.topics)) {
-		return err
+	if !always && slices.Equal(topics, m.topics) {
+		return nil
 	}
 	m.leaving = slices.DeleteFunc(append(m.leaving, m.topics...), func(topic string) bool { return slices.Contains(topics, topic) })
 	m.topics = topics
 	u.saveMembership(slot, m)
 	u.values[string(slotKey(jobSpace, slot))], u.progress.scanning = be.AppendUint32(nil, 1), true
 	return nil
-}
-
-// runJobs goes on with each job from the floor that it has reached.
-func (u *update) runJobs() error {
-	if !u.progress.scanning {
-		return nil
-	}
-	var jobs []store.ID
-	err := u.table.Scan(slotKey(jobSpace, u.progress.job), table.Past([]byte{jobSpace}), false, func(key, value []byte) bool {
-		jobs = append(jobs, store.ID{Slot: store.Slot(be.Uint64(key[1:])), Floor: be.Uint32(value)})
-		return len(jobs) < 2*stepThreads
-	})
-	u.progress.scanning, u.progress.job = len(jobs) > 0 || u.progress.rebuilding || u.progress.job != 0, 0
-	for i, room := 0, stepFloors; i < len(jobs) && room > 0 && err == nil; i++ {
-		u.progress.job = jobs[i].Slot
-		room, err = u.runJob(jobs[i], room)
-	}
-	return err
-}
-
-func (u *update) runJob(from store.ID, room int) (left int, err error) {
-	comments, err := u.store.Summaries(from.Slot, from.Floor, room)
-	if err = skipDamage(err); err != nil {
-		return 0, err
-	}
-	for _, c := range comments {
-		if err := u.place(from.Slot, c); err != nil {
-			return 0, err
-		}
-	}
-	key := string(slotKey(jobSpace, from.Slot))
-	if len(comments) == room {
-		u.values[key] = be.AppendUint32(nil, from.Floor+uint32(room))
-		return 0, nil
-	}
-	m, err := u.membership(from.Slot)
-	m.leaving, u.values[key] = nil, nil
-	u.saveMembership(from.Slot, m)
-	return room - len(comments), err
-}
-
-// rebuild gives the next threads of the store a job each.
-func (u *update) rebuild() error {
-	if !u.progress.rebuilding {
-		return nil
-	}
-	count := 0
-	for slot, err := range u.store.SlotsFrom(u.progress.next) {
-		if u.progress.next = slot; err != nil || count == stepThreads {
-			return err
-		}
-		count++
-		thread, err := u.store.Thread(slot)
-		if err == nil {
-			err = u.describe(slot, &thread, true)
-		}
-		if err = skipDamage(err); err != nil {
-			return err
-		}
-	}
-	u.progress.rebuilding = false
-	return nil
-}
-
-// skipDamage keeps one damaged thread from stopping the views of all others.
-func skipDamage(err error) error {
-	if _, damaged := errors.AsType[*disk.DamageError](err); damaged {
-		slog.Warn("boards and rankings leave out part of a thread", "error", err)
-		return nil
-	}
-	return err
 }
 
 func (u *update) commit() error {
@@ -234,6 +176,9 @@ func (u *update) commit() error {
 		if changed[topic], err = u.changeBoard(topic, refs); err != nil {
 			return err
 		}
+	}
+	if err := u.table.Add(u.listed); err != nil {
+		return err
 	}
 	u.mu.Lock()
 	defer u.mu.Unlock()

@@ -14,6 +14,9 @@ import (
 const (
 	progressSpace  = 'p'
 	activitySpace  = 'a'
+	authorSpace    = 'u'
+	timeSpace      = 'c'
+	recentSpace    = 'r'
 	blockSpace     = 'b'
 	directorySpace = 'd'
 	hotSpace       = 'h'
@@ -38,6 +41,8 @@ type progress struct {
 	// rebuilding says that the threads from next on have yet to be read from the store.
 	rebuilding bool
 	next       store.Slot
+	// relisting says that jobs also fill the moderators' lists. It lasts until the last job of a rebuilding is done.
+	relisting bool
 	// scanning says that there may be a job, or rebuilding, to do. It is not stored.
 	scanning bool
 	job      store.Slot // where to look for the next, past those that are done; not stored either
@@ -48,11 +53,12 @@ func (v *Views) loadProgress() error {
 	if err != nil {
 		return err
 	}
-	p := progress{position: v.writer.Position(), rebuilding: true, scanning: true}
+	p := progress{position: v.writer.Position(), rebuilding: true, relisting: true, scanning: true}
 	if stored != nil {
 		body, err := progressFormat.Unwrap("the table of views", stored)
 		r := wire.NewReader(body)
 		p.position, p.next, p.rebuilding = r.Fixed64(), store.Slot(r.Fixed64()), r.Byte() != 0
+		p.relisting = r.Byte() != 0
 		if err = errors.Join(err, r.Err()); err != nil {
 			return err
 		}
@@ -71,10 +77,8 @@ func (v *Views) save() error {
 	if v.savedAt = time.Now(); v.busy == nil || (p == v.saved && len(v.busy.unsaved) == 0) {
 		return nil
 	}
-	body := append(binary.LittleEndian.AppendUint64(binary.LittleEndian.AppendUint64(nil, p.position), uint64(p.next)), 0)
-	if p.rebuilding {
-		body[len(body)-1] = 1
-	}
+	flag := map[bool]byte{true: 1}
+	body := append(binary.LittleEndian.AppendUint64(binary.LittleEndian.AppendUint64(nil, p.position), uint64(p.next)), flag[p.rebuilding], flag[p.relisting])
 	values := v.busy.takeUnsaved()
 	values[string(progressSpace)] = progressFormat.Wrap(body)
 	if err := v.table.Put(values); err != nil {

@@ -1,5 +1,5 @@
 // Package views keeps what is derived from the store in order to be read in another order: topic
-// boards, each thread's hot and top comments, and the busiest threads.
+// boards, each thread's hot and top comments, the busiest threads, and the moderators' lists.
 //
 // One goroutine follows the queue, a moment behind the writer. A view holds references only, so
 // its reader must check that a comment is still public. All updates set absolute values: an event
@@ -27,10 +27,14 @@ import (
 // Dir is where a data directory keeps its views. They are rebuilt if it is missing.
 const Dir = "views"
 
+// restFactor is how much longer the views rest than they work, while the writer is crowded.
+const restFactor = 30
+
 // Writer is what the views need to know of the writer.
 type Writer interface {
 	Position() uint64
 	Ready() error
+	Crowded() bool
 }
 
 // Options configure Views. Zero values mean the defaults.
@@ -57,15 +61,17 @@ type Views struct {
 
 	leaders  atomic.Pointer[leaders]
 	position atomic.Uint64 // of the last command that is in the views
+	freshAt  atomic.Int64  // the views show what happened until then, in Unix microseconds
 	settle   chan chan error
 	stop     context.CancelFunc
 	stopped  chan error
 
 	// The rest belongs to the goroutine.
-	progress progress
-	saved    progress
-	savedAt  time.Time
-	busy     *activity // nil until loaded
+	progress  progress
+	saved     progress
+	savedAt   time.Time
+	restUntil time.Time // while the writer is crowded
+	busy      *activity // nil until loaded
 }
 
 // Open opens the views of the data directory, and starts following its queue.
@@ -76,6 +82,7 @@ func Open(dir, queueDir string, s *store.Store, w Writer, opts Options) (_ *View
 	}
 	v := &Views{opts: opts, store: s, writer: w, settle: make(chan chan error), stopped: make(chan error, 1), savedAt: time.Now()}
 	v.leaders.Store(&leaders{})
+	v.freshAt.Store(time.Now().UnixMicro())
 	if v.table, err = table.Open(disk.OrOS(opts.FS), filepath.Join(dir, Dir)); err == nil {
 		if err = v.loadProgress(); err != nil {
 			err = errors.Join(err, v.table.Close())
@@ -97,6 +104,23 @@ func Open(dir, queueDir string, s *store.Store, w Writer, opts Options) (_ *View
 func (v *Views) Lag() uint64 {
 	seen := v.position.Load()
 	return v.writer.Position() - seen
+}
+
+// Delay returns how long ago the oldest change that the views do not show may have happened.
+func (v *Views) Delay() time.Duration {
+	if v.Lag() == 0 {
+		return 0
+	}
+	return max(time.Since(time.UnixMicro(v.freshAt.Load())), 0)
+}
+
+// Nudge is Settle for those who can do without: it waits only briefly, and only if there is little to do.
+func (v *Views) Nudge() {
+	if lag := v.Lag(); lag > 0 && lag <= stepCommands && !v.writer.Crowded() {
+		ctx, cancel := context.WithTimeout(context.Background(), time.Second)
+		defer cancel()
+		_ = v.Settle(ctx) // Delay tells the rest
+	}
 }
 
 // Settle returns once the views show every change that was answered before the call.
@@ -135,6 +159,9 @@ func (v *Views) run(ctx context.Context) error {
 		case waiting = <-v.settle:
 		case <-tick.C:
 		}
+		if waiting == nil && time.Now().Before(v.restUntil) && v.writer.Crowded() {
+			continue
+		}
 		err := v.catchUp(ctx, waiting != nil)
 		if waiting != nil {
 			waiting <- err
@@ -149,8 +176,9 @@ func (v *Views) run(ctx context.Context) error {
 	}
 }
 
-// catchUp works in short steps, and lets requests run between them.
-func (v *Views) catchUp(ctx context.Context, rankNow bool) (err error) {
+// catchUp works in short steps, and lets requests run between them. While the writer is crowded it
+// takes only one, unless somebody is waiting.
+func (v *Views) catchUp(ctx context.Context, awaited bool) (err error) {
 	if err := v.writer.Ready(); err != nil { // leave what room there is to the moderators
 		return err
 	}
@@ -160,17 +188,25 @@ func (v *Views) catchUp(ctx context.Context, rankNow bool) (err error) {
 		}
 	}
 	for target, more := v.writer.Position(), true; more && ctx.Err() == nil; runtime.Gosched() {
+		begun := time.Now()
 		if err := v.step(); err != nil {
 			return err
 		}
 		more = v.progress.position < target || v.progress.scanning
-		if err := v.rank(rankNow && !more); err != nil {
+		if err := v.rank(awaited && !more); err != nil {
 			return err
 		}
 		if time.Since(v.savedAt) >= v.opts.SaveEvery {
 			if err := v.save(); err != nil {
 				return err
 			}
+		}
+		if v.Lag() == 0 {
+			v.freshAt.Store(begun.UnixMicro())
+		}
+		if !awaited && v.writer.Crowded() {
+			v.restUntil = time.Now().Add(restFactor * time.Since(begun))
+			break
 		}
 	}
 	return nil

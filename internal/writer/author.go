@@ -4,7 +4,6 @@ import (
 	"errors"
 	"time"
 
-	"commentd/internal/settings"
 	"commentd/store"
 )
 
@@ -19,55 +18,58 @@ var (
 
 // Edit is the command to replace a comment's text, which has been cleaned and checked.
 type Edit struct {
-	Time   time.Time
-	ID     store.ID
-	Author store.Author
-	Text   string
+	Time    time.Time
+	ID      store.ID
+	By      Reader
+	Text    string
+	HeldFor []string // what the filters found
 }
 
 // Edit returns the comment as it now is, and its thread's key.
-func (w *Writer) Edit(e *Edit) (*Posted, error) {
-	posted := &Posted{Slot: e.ID.Slot}
-	r := &request{time: e.Time, grows: true, decide: func(t *turn) error { return e.decide(t, posted) }}
-	if err := w.submit(w.posts, r, w.opts.Patience); err != nil {
-		return nil, err
-	}
-	return posted, nil
-}
+func (w *Writer) Edit(e *Edit) (Posted, error) { return run(w, asReader, e.Time, e) }
 
-func (e *Edit) decide(t *turn, posted *Posted) error {
-	c, thread, err := t.own(e.ID, e.Author.ID)
+func (e *Edit) decide(t *turn) (Posted, error) {
+	c, thread, err := t.own(e.ID, e.By.ID)
 	if err != nil {
-		return err
+		return Posted{}, err
 	}
-	site, err := t.admit(thread.State, e.Author.Kind)
+	site, err := t.admit(thread.Outline(), e.By)
 	switch {
 	case err != nil:
-		return err
+		return Posted{}, err
 	case c.Status != store.Approved && c.Status != store.Pending:
-		return ErrNotEditable
+		return Posted{}, ErrNotEditable
 	case t.now.Sub(c.Time) > time.Duration(site.EditSeconds)*time.Second:
-		return ErrTooLate
+		return Posted{}, ErrTooLate
 	case c.Text != e.Text:
-		err = t.Edit(e.ID, e.Text, c.Attrs)
-		if err == nil && c.Status == store.Approved && isHeld(site, &thread, e.Author.Kind) {
-			err = t.SetStatus(e.ID, store.StatusChange{Status: store.Pending, Time: t.now, Actor: e.Author.ID})
+		reasons := holds(e.HeldFor, site, &thread, e.By.Kind)
+		err = t.Edit(e.ID, e.Text, withHolds(c.Attrs, reasons))
+		if err == nil && c.Status == store.Approved && len(reasons) > 0 {
+			err = t.SetStatus(e.ID, store.StatusChange{Status: store.Pending, Time: t.now, Actor: e.By.ID})
 		}
 	}
-	if posted.Thread = thread.Key; err == nil {
+	posted := Posted{Slot: e.ID.Slot, Thread: thread.Key}
+	if err == nil {
 		posted.Quoted, err = t.Get(e.ID)
 	}
-	return err
+	return posted, err
 }
 
-// Withdraw deletes an author's own comment, for good. It works in any thread, and may be repeated.
-func (w *Writer) Withdraw(now time.Time, id store.ID, author string) error {
-	return w.submit(w.posts, &request{time: now, decide: func(t *turn) error {
-		if c, _, err := t.own(id, author); err != nil || c.Withdrawn {
-			return err
-		}
-		return t.SetStatus(id, store.StatusChange{Status: store.Deleted, Time: t.now, Moderated: true, Withdrawn: true, Actor: author})
-	}}, w.opts.Patience)
+// Withdraw is the command by which an author deletes their own comment, for good.
+type Withdraw struct {
+	Time   time.Time
+	ID     store.ID
+	Author string
+}
+
+// Withdraw works in any thread, and may be repeated.
+func (w *Writer) Withdraw(c *Withdraw) error { return failure(run(w, manner{reader: true}, c.Time, c)) }
+
+func (w *Withdraw) decide(t *turn) (nothing, error) {
+	if c, _, err := t.own(w.ID, w.Author); err != nil || c.Withdrawn {
+		return nothing{}, err
+	}
+	return nothing{}, t.SetStatus(w.ID, store.StatusChange{Status: store.Deleted, Time: t.now, Moderated: true, Withdrawn: true, Actor: w.Author})
 }
 
 // own returns an author's comment. Others do not learn that one which is not public exists.
@@ -82,13 +84,4 @@ func (t *turn) own(id store.ID, author string) (c store.Quoted, thread store.Thr
 		return c, thread, store.ErrNotFound
 	}
 	return c, thread, ErrNotAuthor
-}
-
-// isHeld reports whether what someone writes in a thread waits for a moderator.
-func isHeld(site *settings.Settings, thread *store.Thread, author store.AuthorKind) bool {
-	rule := thread.Moderation
-	if rule == "" {
-		rule = site.Moderation
-	}
-	return rule == settings.ReviewBefore && author != store.Staff
 }

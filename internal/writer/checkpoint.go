@@ -6,6 +6,7 @@ import (
 	"log/slog"
 	"time"
 
+	"commentd/internal/addresses"
 	"commentd/store"
 )
 
@@ -14,13 +15,15 @@ const overdueFactor = 3
 
 // checkpoints tracks the last checkpoint and the one that is running beside the writer.
 type checkpoints struct {
-	position uint64 // of the last that succeeded
-	queued   int64  // bytes of records after position
-	started  time.Time
+	position  uint64 // of the last that succeeded
+	queued    int64  // bytes of records after position
+	started   time.Time
+	addresses addresses.End // at position
 
-	running    chan error // nil if none is
-	next       uint64     // what position will be
-	nextQueued int64      // what queued was when it started
+	running       chan error // nil if none is
+	next          uint64     // what position will be
+	nextAddresses addresses.End
+	nextQueued    int64 // what queued was when it started
 
 	failed     bool
 	writesLost bool  // the store must be replayed into before the next
@@ -45,10 +48,11 @@ func (w *Writer) checkpointIfDue() {
 
 // startCheckpoint needs every queued record to have been applied.
 func (w *Writer) startCheckpoint() {
-	saved := savedState{position: w.queue.Last(), clock: w.clock, receipts: w.receipts.snapshot()}
+	saved := savedState{position: w.queue.Last(), clock: w.clock, addresses: w.addressEnd, receipts: w.receipts.snapshot()}
 	done := make(chan error, 1)
 	c := &w.checkpoints
 	c.running, c.next, c.nextQueued, c.started = done, saved.position, c.queued, time.Now()
+	c.nextAddresses = saved.addresses
 	go func() { done <- w.checkpoint(saved) }()
 }
 
@@ -57,13 +61,20 @@ func (w *Writer) checkpoint(saved savedState) error {
 	if err := w.store.Sync(); err != nil {
 		return err
 	}
+	if err := w.addresses.Sync(); err != nil {
+		return fmt.Errorf("%w: %w", store.ErrWritesLost, err)
+	}
 	if err := saved.write(w.opts.FS, w.dir); err != nil {
 		return err
 	}
-	if err := w.queue.Trim(saved.position); err != nil {
+	w.trim(saved.position)
+	return nil
+}
+
+func (w *Writer) trim(checkpointed uint64) {
+	if err := w.queue.Trim(checkpointed); err != nil {
 		slog.Warn("old queue segments were kept", "error", err)
 	}
-	return nil
 }
 
 func (w *Writer) endCheckpoint(err error) {
@@ -74,7 +85,7 @@ func (w *Writer) endCheckpoint(err error) {
 	c.running, c.failed = nil, err != nil
 	switch {
 	case err == nil:
-		c.position, c.queued, c.overdue = c.next, c.queued-c.nextQueued, nil
+		c.position, c.addresses, c.queued, c.overdue = c.next, c.nextAddresses, c.queued-c.nextQueued, nil
 		w.metrics.checkpointed.Set(float64(c.position))
 	case errors.Is(err, store.ErrWritesLost):
 		c.writesLost = true

@@ -5,7 +5,7 @@ import (
 	"runtime"
 	"time"
 
-	"commentd/internal/settings"
+	"commentd/internal/addresses"
 	"commentd/store"
 )
 
@@ -16,15 +16,24 @@ const (
 	maxBatchThreads  = 2048
 )
 
-const lingerFor = 10 * time.Millisecond
+const (
+	lingerFor = 10 * time.Millisecond
+	// A batch this large means that commands come faster than they can be synced one by one.
+	crowdedBatch = 64
+)
 
 // turn is what a command may use while it is decided.
 type turn struct {
 	*store.Batch
 	now      time.Time
-	parsed   **settings.Settings // the writer's
+	rules    *rules
 	receipts *receipts
-	receipt  *receipt // set by a command that may be retried
+
+	// What a command leaves besides its events.
+	receipt      receipt // if it may be retried
+	addresses    []addresses.Note
+	rulesChanged bool // in memory, which a failure of the command must undo
+	endsSegment  bool
 }
 
 // commit takes a batch, starting with first, from decision to answer.
@@ -37,7 +46,7 @@ func (w *Writer) commit(first *request) {
 	w.awaitRoom()
 	w.checkSpace()
 
-	batch, clock := w.store.Begin(), w.clock
+	batch, clock, noted := w.store.Begin(), w.clock, len(w.notes)
 	var requests []*request
 	var records [][]byte
 	for r := first; r != nil; r = w.nextWaiting() {
@@ -50,13 +59,15 @@ func (w *Writer) commit(first *request) {
 		}
 	}
 
-	w.committed = time.Now()
+	if w.committed = time.Now(); len(requests) >= crowdedBatch {
+		w.crowded.Store(w.committed.UnixNano())
+	}
 	var err error
 	if len(records) == 0 {
 		batch.Discard()
 	} else if err = w.log(records); err != nil {
 		batch.Discard()
-		w.clock, w.settings = clock, nil
+		w.clock, w.rules, w.notes = clock, rules{}, w.notes[:noted]
 		w.receipts.discard()
 	} else {
 		w.receipts.commit(w.clock)
@@ -91,16 +102,23 @@ func (w *Writer) decide(batch *store.Batch, r *request, position uint64) []byte 
 		return nil
 	}
 	clock := max(w.clock+1, r.time.UnixMicro())
-	t := turn{Batch: batch, now: time.UnixMicro(clock).UTC(), parsed: &w.settings, receipts: &w.receipts}
+	t := &w.turn
+	*t = turn{Batch: batch, now: time.UnixMicro(clock).UTC(), rules: &w.rules, receipts: &w.receipts, addresses: t.addresses[:0]}
 	var events []byte
-	if events, r.err = batch.Command(position, func() error { return r.decide(&t) }); len(events) == 0 {
+	if events, r.err = batch.Command(position, func() error { return r.decide(t) }); len(events) == 0 {
+		if t.rulesChanged {
+			w.rules = rules{}
+		}
 		return nil
 	}
-	w.clock = clock
-	if t.receipt != nil {
-		w.receipts.stage(*t.receipt)
+	w.clock, w.notes = clock, append(w.notes, t.addresses...)
+	if t.receipt != (receipt{}) {
+		w.receipts.stage(t.receipt)
 	}
-	return record{time: clock, receipt: t.receipt, events: events}.encode()
+	if t.endsSegment {
+		w.queue.EndSegment()
+	}
+	return record{time: clock, receipt: t.receipt, addresses: t.addresses, events: events}.encode()
 }
 
 func (w *Writer) log(records [][]byte) error {
@@ -118,6 +136,11 @@ func (w *Writer) log(records [][]byte) error {
 
 // apply puts the unapplied batch into the store. If that fails, the batch is kept for heal.
 func (w *Writer) apply() error {
+	end, err := w.addresses.Write(w.addressEnd, w.notes)
+	if err != nil {
+		return err
+	}
+	w.addressEnd, w.notes = end, w.notes[:0]
 	changes, err := w.unapplied.Apply()
 	if err != nil {
 		return err

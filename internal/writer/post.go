@@ -4,8 +4,10 @@ import (
 	"cmp"
 	"errors"
 	"maps"
+	"slices"
 	"time"
 
+	"commentd/internal/addresses"
 	"commentd/internal/settings"
 	"commentd/store"
 )
@@ -15,6 +17,7 @@ var (
 	ErrBadParent     = errors.New("the parent is not a public comment of this thread")
 	ErrUnknownThread = errors.New("there is no such thread, and only the CMS creates them")
 	ErrKeyReused     = errors.New("this Idempotency-Key was used for a different post")
+	ErrNotRepeat     = errors.New("the post is not the repeat of an earlier one")
 )
 
 // The attributes of a thread that hold what its first poster's page said about the article.
@@ -28,12 +31,17 @@ const (
 type Post struct {
 	Time       time.Time
 	Thread     string
-	Author     store.Author
+	By         Reader
 	Text       string
 	Parent     store.ID
-	Status     store.Status
 	Title, URL string
 	Retry      Retry
+
+	// The verdicts of the filters.
+	HeldFor     []string
+	FirstTime   bool // hold it, unless a moderator has approved the author by now
+	TitleListed bool // the title or the URL has a listed word, and so must not become public
+	OnlyRepeat  bool // it would be refused, were it not the repeat of one that has been stored
 }
 
 // Posted is the comment that a post became, now or the first time that it was sent.
@@ -41,64 +49,78 @@ type Posted struct {
 	Slot   store.Slot
 	Thread string // its key, which is not the one given if that was an alias
 	store.Quoted
+	Repeated bool
 }
 
 // Post adds a comment. On success it is durable, and every later read shows it.
-func (w *Writer) Post(p *Post) (*Posted, error) {
-	posted := new(Posted)
-	r := &request{time: p.Time, grows: true, decide: func(t *turn) error { return p.decide(t, posted) }}
-	if err := w.submit(w.posts, r, w.opts.Patience); err != nil {
-		return nil, err
-	}
-	return posted, nil
-}
+func (w *Writer) Post(p *Post) (Posted, error) { return run(w, asReader, p.Time, p) }
 
-func (p *Post) decide(t *turn, posted *Posted) (err error) {
+func (p *Post) decide(t *turn) (posted Posted, err error) {
 	if earlier, ok := t.receipts.find(p.Retry.Key, t.now.UnixMicro()); ok && p.Retry != (Retry{}) {
-		if earlier.Body != p.Retry.Body {
-			return ErrKeyReused
-		}
-		posted.Slot = earlier.id.Slot
-		thread, err := t.Thread(posted.Slot)
-		if posted.Thread = thread.Key; err == nil {
-			posted.Quoted, err = t.Get(earlier.id)
-		}
-		if thread.State == store.Hidden {
-			posted.Quote = store.Quote{}
-		}
-		return err
+		return p.repeat(t, earlier)
+	} else if p.OnlyRepeat {
+		return posted, ErrNotRepeat
 	}
 	found, err := t.locate(p.Thread)
 	if err != nil {
-		return err
+		return posted, err
 	}
-	site, err := t.admit(found.State, p.Author.Kind)
+	site, err := t.admit(found.Outline(), p.By)
 	if err != nil {
-		return err
+		return posted, err
 	} else if !found.exists && site.CMSThreadsOnly {
-		return ErrUnknownThread
+		return posted, ErrUnknownThread
 	}
-	slot := found.slot
-	if posted.Quote, err = p.quote(t, slot); err != nil {
-		return err
+	posted.Slot, posted.Thread = found.slot, found.Key
+	if posted.Quote, err = p.quote(t, found.slot); err != nil {
+		return posted, err
 	}
 	if p.describe(&found, site) {
 		if _, err := t.SetThread(found.Thread); err != nil {
-			return err
+			return posted, err
 		}
 	}
-	posted.Slot, posted.Thread = slot, found.Key
-	posted.Comment = store.Comment{Parent: p.Parent.Floor, Time: t.now, Author: p.Author, Text: p.Text, Status: p.Status}
-	if p.Status == store.Approved && isHeld(site, &found.Thread, p.Author.Kind) {
-		posted.Status = store.Pending
+	if posted.Comment, err = p.comment(t, site, &found.Thread); err == nil {
+		err = t.Add(found.slot, &posted.Comment)
 	}
-	if err := t.Add(slot, &posted.Comment); err != nil {
-		return err
-	}
+	ref := store.Ref{Time: t.now.UnixMicro(), ID: store.ID{Slot: found.slot, Floor: posted.Floor}}
 	if p.Retry != (Retry{}) {
-		t.receipt = &receipt{p.Retry, store.ID{Slot: slot, Floor: posted.Floor}, t.now.UnixMicro()}
+		t.receipt = receipt{p.Retry, ref.ID, ref.Time}
 	}
-	return nil
+	if p.By.Address.IsValid() && !p.By.Address.IsUnspecified() && site.AddressDays > 0 {
+		t.addresses = append(t.addresses, addresses.Note{Ref: ref, Address: p.By.Address})
+	}
+	return posted, err
+}
+
+func (p *Post) repeat(t *turn, earlier receipt) (Posted, error) {
+	if earlier.Body != p.Retry.Body {
+		return Posted{}, ErrKeyReused
+	}
+	thread, err := t.Thread(earlier.id.Slot)
+	posted := Posted{Slot: earlier.id.Slot, Thread: thread.Key, Repeated: true}
+	if err == nil {
+		posted.Quoted, err = t.Get(earlier.id)
+	}
+	if thread.State == store.Hidden {
+		posted.Quote = store.Quote{}
+	}
+	return posted, err
+}
+
+func (p *Post) comment(t *turn, site *settings.Settings, thread *store.Thread) (c store.Comment, err error) {
+	found, known := p.HeldFor, !p.FirstTime
+	if !known {
+		known, err = t.Known(p.By.ID)
+	}
+	if !known {
+		found = append(slices.Clip(found), "first_time")
+	}
+	c = store.Comment{Parent: p.Parent.Floor, Time: t.now, Author: p.By.Author, Text: p.Text, Status: store.Approved}
+	if reasons := holds(found, site, thread, p.By.Kind); len(reasons) > 0 {
+		c.Status, c.Attrs = store.Pending, withHolds(nil, reasons)
+	}
+	return c, err
 }
 
 func (p *Post) quote(t *turn, slot store.Slot) (store.Quote, error) {
@@ -121,7 +143,7 @@ func (p *Post) describe(thread *located, site *settings.Settings) bool {
 		thread.Attrs = map[string]string{ReaderTitleAttr: p.Title, ReaderURLAttr: p.URL}
 		maps.DeleteFunc(thread.Attrs, func(_, value string) bool { return value == "" })
 	}
-	if site.TrustReaderTitles && thread.Title == "" && p.Title != "" && (p.URL == "" || site.Allows(p.URL)) {
+	if site.TrustReaderTitles && !p.TitleListed && thread.Title == "" && p.Title != "" && (p.URL == "" || site.Allows(p.URL)) {
 		thread.Title, thread.URL = p.Title, cmp.Or(thread.URL, p.URL)
 		return true
 	}

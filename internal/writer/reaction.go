@@ -8,45 +8,61 @@ import (
 
 // What readers may do to public comments.
 
-// Vote sets a person's vote, and returns the comment's counts.
-func (w *Writer) Vote(now time.Time, id store.ID, voter store.Author, value int8) (store.Counts, error) {
-	counts := new(store.Counts)
-	r := &request{time: now, grows: true, patient: true, decide: func(t *turn) error {
-		state, err := t.public(id)
-		if err == nil {
-			_, err = t.admit(state, voter.Kind)
-		}
-		if err == nil {
-			*counts, err = t.Vote(store.Vote{ID: id, Voter: voter.ID, Value: value, Time: t.now})
-		}
-		return err
-	}}
-	if err := w.submit(w.posts, r, w.opts.Patience); err != nil {
+// Vote is the command to set a person's vote.
+type Vote struct {
+	Time  time.Time
+	ID    store.ID
+	By    Reader
+	Value int8
+}
+
+// Vote returns the comment's counts.
+func (w *Writer) Vote(v *Vote) (store.Counts, error) {
+	return run(w, manner{reader: true, grows: true, patient: true}, v.Time, v)
+}
+
+func (v *Vote) decide(t *turn) (store.Counts, error) {
+	thread, err := t.public(v.ID)
+	if err == nil {
+		_, err = t.admit(thread, v.By)
+	}
+	if err != nil {
 		return store.Counts{}, err
 	}
-	return *counts, nil
+	return t.Vote(store.Vote{ID: v.ID, Voter: v.By.ID, Value: v.Value, Time: t.now})
 }
 
-// Report records a complaint, once for each person. A closed thread still takes them.
-func (w *Writer) Report(report store.Report) error {
-	return w.submit(w.posts, &request{time: report.Time, grows: true, decide: func(t *turn) error {
-		if _, err := t.public(report.ID); err != nil {
-			return err
-		}
-		report.Time = t.now
-		return t.Report(report)
-	}}, w.opts.Patience)
+// Report is the command to record a complaint.
+type Report struct {
+	Time   time.Time
+	ID     store.ID
+	By     Reader
+	Reason string
 }
 
-// public returns the state of a public comment's thread, or store.ErrNotFound.
-func (t *turn) public(id store.ID) (store.ThreadState, error) {
+// Report counts once for each person. A closed thread still takes them.
+func (w *Writer) Report(r *Report) error { return failure(run(w, asReader, r.Time, r)) }
+
+func (r *Report) decide(t *turn) (nothing, error) {
+	_, err := t.public(r.ID)
+	if err == nil {
+		err = t.refuseBanned(r.By)
+	}
+	if err == nil {
+		err = t.Report(store.Report{ID: r.ID, Reporter: r.By.ID, Reason: r.Reason, Time: t.now})
+	}
+	return nothing{}, err
+}
+
+// public returns the outline of a public comment's thread, or store.ErrNotFound.
+func (t *turn) public(id store.ID) (store.Outline, error) {
 	c, err := t.Standing(id)
 	if err != nil {
-		return 0, err
+		return store.Outline{}, err
 	}
-	state, err := t.State(id.Slot)
-	if err == nil && (c.Status != store.Approved || state == store.Hidden) {
+	thread, err := t.Outline(id.Slot)
+	if err == nil && (c.Status != store.Approved || thread.State == store.Hidden) {
 		err = store.ErrNotFound
 	}
-	return state, err
+	return thread, err
 }

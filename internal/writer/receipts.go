@@ -2,6 +2,7 @@ package writer
 
 import (
 	"slices"
+	"sync"
 	"time"
 
 	"commentd/internal/wire"
@@ -49,6 +50,7 @@ type receipts struct {
 	chunks      [][]byte
 	first, next uint64            // the numbers of the oldest, and of the next to come
 	byKey       map[uint64]uint64 // to a number
+	mu          sync.Mutex        // held by the writer while it changes byKey, and by others who read it
 
 	// Those of the batch that is being decided.
 	staged      []receipt
@@ -74,6 +76,14 @@ func (rs *receipts) find(key uint64, now int64) (receipt, bool) {
 	return r, now-r.time <= receiptLife
 }
 
+// has may be called from any goroutine.
+func (rs *receipts) has(key uint64) bool {
+	rs.mu.Lock()
+	defer rs.mu.Unlock()
+	_, known := rs.byKey[key]
+	return known
+}
+
 func (rs *receipts) stage(r receipt) {
 	if rs.stagedByKey == nil {
 		rs.stagedByKey = map[uint64]int{}
@@ -88,6 +98,8 @@ func (rs *receipts) discard() {
 
 // commit keeps the staged receipts, and forgets those that are too old or too many.
 func (rs *receipts) commit(now int64) {
+	rs.mu.Lock()
+	defer rs.mu.Unlock()
 	for _, r := range rs.staged {
 		rs.add(r)
 	}

@@ -3,6 +3,7 @@ package writer
 import (
 	"encoding/binary"
 
+	"commentd/internal/addresses"
 	"commentd/internal/wire"
 	"commentd/store"
 )
@@ -12,24 +13,36 @@ var le = binary.LittleEndian
 // record is what the queue holds for a command that changed something. Its number in the queue
 // is the command's number. See docs/formats/events.md.
 type record struct {
-	time    int64
-	receipt *receipt
-	events  []byte
+	time      int64
+	receipt   receipt // zero for none
+	addresses []addresses.Note
+	events    []byte
 }
 
 func (r record) encode() []byte {
-	dst := le.AppendUint64(make([]byte, 0, 9+receiptSize+len(r.events)), uint64(r.time))
-	if r.receipt == nil {
-		return append(append(dst, 0), r.events...)
+	dst := make([]byte, 0, 12+receiptSize+len(r.addresses)*addresses.NoteSize+len(r.events))
+	if dst = le.AppendUint64(dst, uint64(r.time)); r.receipt == (receipt{}) {
+		dst = append(dst, 0)
+	} else {
+		dst = r.receipt.append(append(dst, 1))
 	}
-	return append(r.receipt.append(append(dst, 1)), r.events...)
+	dst = binary.AppendUvarint(dst, uint64(len(r.addresses)))
+	for _, note := range r.addresses {
+		dst = note.Encode(dst)
+	}
+	return append(dst, r.events...)
 }
 
 func decodeRecord(encoded []byte) (record, error) {
 	r := wire.NewReader(encoded)
 	rec := record{time: int64(r.Fixed64())}
 	if r.Byte() != 0 {
-		rec.receipt = new(readReceipt(&r))
+		rec.receipt = readReceipt(&r)
+	}
+	for range r.Count() {
+		if note := r.Take(addresses.NoteSize); !r.Failed() {
+			rec.addresses = append(rec.addresses, addresses.DecodeNote(note))
+		}
 	}
 	rec.events = r.Rest()
 	return rec, r.Err()

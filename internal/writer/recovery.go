@@ -7,6 +7,7 @@ import (
 	"path/filepath"
 	"time"
 
+	"commentd/internal/addresses"
 	"commentd/internal/disk"
 	"commentd/internal/wire"
 	"commentd/mq"
@@ -19,13 +20,15 @@ var checkpointFormat = wire.Format{Magic: "cdCP", Version: 1}
 // savedState is the writer's memory at a position up to which the store is durable.
 // See docs/formats/directory.md.
 type savedState struct {
-	position uint64
-	clock    int64
-	receipts [][]byte // encoded
+	position  uint64
+	clock     int64
+	addresses addresses.End
+	receipts  [][]byte // encoded
 }
 
 func (s savedState) write(fsys disk.FS, dir string) error {
 	start := le.AppendUint64(le.AppendUint64(checkpointFormat.Append(nil), s.position), uint64(s.clock))
+	start = le.AppendUint64(le.AppendUint64(start, uint64(s.addresses.Day)), uint64(s.addresses.Count))
 	parts, sum := append([][]byte{start}, s.receipts...), uint32(0)
 	for _, part := range parts {
 		sum = wire.Checksum(sum, part)
@@ -48,6 +51,7 @@ func (w *Writer) loadCheckpoint() error {
 	}
 	r := wire.NewReader(body)
 	w.checkpoints.position, w.clock = r.Fixed64(), int64(r.Fixed64())
+	w.checkpoints.addresses = addresses.End{Day: int64(r.Fixed64()), Count: int64(r.Fixed64())}
 	for r.More() {
 		w.receipts.add(readReceipt(&r))
 	}
@@ -69,8 +73,8 @@ func (w *Writer) recover() error {
 	c.started = time.Now()
 	err := w.replay(func(rec record, size int) {
 		w.clock, c.queued = rec.time, c.queued+int64(size)
-		if rec.receipt != nil {
-			w.receipts.add(*rec.receipt)
+		if rec.receipt != (receipt{}) {
+			w.receipts.add(rec.receipt)
 		}
 	})
 	w.receipts.commit(w.clock)
@@ -80,11 +84,12 @@ func (w *Writer) recover() error {
 // replay writes everything since the last checkpoint to the store again.
 func (w *Writer) replay(seen func(rec record, size int)) error {
 	replay := w.store.Replay()
+	var notes []addresses.Note
 	err := w.queue.Replay(w.checkpoints.position, func(queued mq.Record) error {
 		rec, err := decodeRecord(queued.Data)
 		if err == nil {
 			seen(rec, len(queued.Data))
-			err = replay.Add(rec.events)
+			notes, err = append(notes, rec.addresses...), replay.Add(rec.events)
 		}
 		if err != nil {
 			return fmt.Errorf("command %d in the queue: %w", queued.Number, err)
@@ -92,6 +97,9 @@ func (w *Writer) replay(seen func(rec record, size int)) error {
 		return nil
 	})
 	if err != nil {
+		return err
+	}
+	if w.addressEnd, err = w.addresses.Write(w.checkpoints.addresses, notes); err != nil {
 		return err
 	}
 	return replay.Apply()

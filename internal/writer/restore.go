@@ -9,7 +9,7 @@ import (
 // Restore is store.Batch.Restore, as one command. It waits as long as that takes.
 func (w *Writer) Restore(contents store.Contents) error {
 	return w.submit(w.others, &request{time: time.Now(), grows: true, decide: func(t *turn) error {
-		*t.parsed = nil
+		*t.rules = rules{}
 		return t.Restore(contents)
 	}}, 0)
 }

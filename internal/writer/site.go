@@ -4,6 +4,7 @@ import (
 	"encoding/json"
 	"errors"
 	"maps"
+	"net/netip"
 	"slices"
 	"strings"
 	"time"
@@ -16,69 +17,97 @@ import (
 var (
 	ErrThreadClosed = errors.New("the thread is closed")
 	ErrReadOnly     = errors.New("comments are read-only for now")
-	ErrOtherChannel = errors.New("the thread is in a channel that this token does not cover")
 )
 
-// Staff is whoever gives a moderator's or a CMS's command.
-type Staff struct {
-	Actor    string
-	Channels []string // if there are any, the only ones that they may touch
+// rules are the store's values that a post depends on, kept parsed so that it does not read the
+// state table. Each is nil until it is needed.
+type rules struct {
+	settings *settings.Settings
+	bans     *banList
 }
 
-// Covers reports whether they may touch a channel.
-func (s Staff) Covers(channel string) bool {
-	return len(s.Channels) == 0 || slices.Contains(s.Channels, channel)
-}
-
-// settings are kept parsed, so that a post does not read the state table.
 func (t *turn) settings() (*settings.Settings, error) {
-	if *t.parsed == nil {
+	if t.rules.settings == nil {
 		text, err := t.Value(settings.Name)
 		if err == nil {
-			*t.parsed, err = settings.Parse(text)
+			t.rules.settings, err = settings.Parse(text)
 		}
 		if err != nil {
 			return nil, err
 		}
 	}
-	return *t.parsed, nil
+	return t.rules.settings, nil
+}
+
+// Reader is who gives a reader's command.
+type Reader struct {
+	store.Author
+	Address netip.Addr
 }
 
 // admit returns the settings, if someone may post, edit or vote in a thread.
-func (t *turn) admit(state store.ThreadState, author store.AuthorKind) (*settings.Settings, error) {
+func (t *turn) admit(thread store.Outline, who Reader) (*settings.Settings, error) {
 	site, err := t.settings()
+	if err == nil {
+		err = t.refuseBanned(who)
+	}
 	switch {
 	case err != nil:
 		return nil, err
-	case state != store.Active:
+	case site.StateOf(thread, t.now) != store.Active:
 		return nil, ErrThreadClosed
-	case site.ReadOnly && author != store.Staff:
+	case site.ReadOnly && who.Kind != store.Staff:
 		return nil, ErrReadOnly
 	}
 	return site, nil
 }
 
-// ChangeSettings is settings.Patch on the stored settings. It returns all of them.
-func (w *Writer) ChangeSettings(now time.Time, by Staff, change map[string]json.RawMessage) (*settings.Settings, error) {
-	var result *settings.Settings
-	r := &request{time: now, decide: func(t *turn) error {
-		old, err := t.Value(settings.Name)
-		if err != nil {
-			return err
-		}
-		var text string
-		if text, result, err = settings.Patch(old, change); err != nil || text == old {
-			return err
-		}
-		*t.parsed = nil
-		if err := t.SetValue(store.Value{Name: settings.Name, Text: text}); err != nil {
-			return err
-		}
-		names := strings.Join(slices.Sorted(maps.Keys(change)), " ")
-		return t.Audit(store.AuditEntry{Time: t.now, Actor: by.Actor, Action: "settings", Target: names, Detail: old})
-	}}
-	if err := w.submit(w.others, r, w.opts.Patience); err != nil {
+// ChangeSettings is the command for settings.Patch on the stored settings.
+type ChangeSettings struct {
+	Time time.Time
+	Staff
+	Change map[string]json.RawMessage
+}
+
+// ChangeSettings returns all of them.
+func (w *Writer) ChangeSettings(c *ChangeSettings) (*settings.Settings, error) {
+	return run(w, asStaff, c.Time, c)
+}
+
+func (c *ChangeSettings) decide(t *turn) (*settings.Settings, error) {
+	old, err := t.Value(settings.Name)
+	if err != nil {
 		return nil, err
 	}
-	return result, nil
+	text, result, err := settings.Patch(old, c.Change)
+	if err != nil || text == old {
+		return result, err
+	}
+	t.rules.settings = nil
+	if err := t.SetValue(store.Value{Name: settings.Name, Text: text}); err != nil {
+		return nil, err
+	}
+	names := strings.Join(slices.Sorted(maps.Keys(c.Change)), " ")
+	return result, t.audit(c.Staff, "settings", names, Detail{Settings: c.Change})
+}
+
+// setJSON stores a value as JSON.
+func (t *turn) setJSON(name string, value any) error {
+	text, err := json.Marshal(value)
+	if err != nil {
+		return err
+	}
+	return t.SetValue(store.Value{Name: name, Text: string(text)})
+}
+
+// readJSON returns the values with a prefix that setJSON has stored, by name.
+func readJSON[T any](t *turn, prefix string) (map[string]T, error) {
+	texts, err := t.Values(prefix)
+	values := make(map[string]T, len(texts))
+	for name, text := range texts {
+		var value T
+		err = errors.Join(err, json.Unmarshal([]byte(text), &value))
+		values[name] = value
+	}
+	return values, err
 }

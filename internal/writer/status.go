@@ -8,69 +8,91 @@ import (
 	"commentd/store"
 )
 
-// SetStatus is a moderator's command to give some comments one status.
+// wasReported stands for an approved comment in the reported queue, in Detail.Was.
+const wasReported = "reported"
+
+// SetStatus is a moderator's command to give some comments one status. It also takes them out of the reported queue.
 type SetStatus struct {
 	Time     time.Time
 	IDs      []store.ID
 	Versions map[store.ID]uint32 // as the moderator read them, for those that are given
 	Status   store.Status
-	Reason   string
 	Staff
 }
 
 // StatusResult says what became of each id. Those that already had the status are in no part of it.
 type StatusResult struct {
 	Changed   int
-	Conflicts []store.ID // changed since the moderator read them, or deleted by their author
+	Conflicts []store.ID // changed since the moderator read them, deleted by their author, or erased
 	Missing   []store.ID
+	Audit     string // the entry's id, if anything changed
 }
 
 // SetStatus changes all the comments that it can, or, after an error, possibly none.
-func (w *Writer) SetStatus(s *SetStatus) (StatusResult, error) {
-	var result StatusResult
-	r := &request{time: s.Time, decide: func(t *turn) error { return s.decide(t, &result) }}
-	if err := w.submit(w.others, r, w.opts.Patience); err != nil {
-		return StatusResult{}, err
+func (w *Writer) SetStatus(s *SetStatus) (StatusResult, error) { return run(w, asStaff, s.Time, s) }
+
+func (s *SetStatus) decide(t *turn) (StatusResult, error) {
+	m := moderation{turn: t, by: s.Staff}
+	for _, id := range s.IDs {
+		version, versioned := s.Versions[id]
+		if err := m.set(id, store.StatusChange{Status: s.Status}, func(c *store.Comment) bool { return !versioned || version == c.Version }); err != nil {
+			return m.StatusResult, err
+		}
 	}
-	return result, nil
+	return m.finish(statusAction + s.Status.String())
 }
 
-func (s *SetStatus) decide(t *turn, result *StatusResult) error {
-	change := store.StatusChange{Status: s.Status, Time: t.now, Moderated: true, Actor: s.Actor, Reason: s.Reason}
-	var changed, previous []string
-	seen := map[store.ID]bool{}
-	for _, id := range s.IDs {
-		if seen[id] {
-			continue
-		}
-		seen[id] = true
-		current, err := t.Standing(id)
-		if err == nil && len(s.Channels) > 0 {
-			var thread store.Thread
-			if thread, err = t.Thread(id.Slot); err == nil && !s.Covers(thread.Channel) {
-				err = ErrOtherChannel
-			}
-		}
-		version, versioned := s.Versions[id]
-		switch {
-		case errors.Is(err, store.ErrNotFound):
-			result.Missing = append(result.Missing, id)
-		case err != nil:
-			return err
-		case (versioned && version != current.Version) || (current.Withdrawn && s.Status != current.Status):
-			result.Conflicts = append(result.Conflicts, id)
-		case current.Status != s.Status:
-			if err := t.SetStatus(id, change); err != nil {
-				return err
-			}
-			changed, previous = append(changed, id.String()), append(previous, current.Status.String())
-		}
+// moderation is one command's changes of status, which share an audit entry.
+type moderation struct {
+	StatusResult
+	turn    *turn
+	by      Staff
+	seen    map[store.ID]bool
+	changed []string
+	detail  Detail
+}
+
+// set changes a comment, provided that it is as expected.
+func (m *moderation) set(id store.ID, change store.StatusChange, expected func(*store.Comment) bool) error {
+	if m.seen[id] {
+		return nil
+	} else if m.seen == nil {
+		m.seen = map[store.ID]bool{}
 	}
-	if result.Changed = len(changed); result.Changed == 0 {
+	m.seen[id] = true
+	c, err := m.turn.Standing(id)
+	if errors.Is(err, store.ErrNotFound) {
+		m.Missing = append(m.Missing, id)
+		return nil
+	} else if err != nil {
+		return err
+	}
+	thread, err := m.turn.Thread(id.Slot)
+	switch {
+	case err != nil:
+		return err
+	case !m.by.Covers(thread.Channel):
+		return ErrOtherChannel
+	case !expected(&c) || ((c.Withdrawn || c.Erased) && change.Status != c.Status):
+		m.Conflicts = append(m.Conflicts, id)
+		return nil
+	case c.Status == change.Status && c.Reported == change.Reported:
 		return nil
 	}
-	return t.Audit(store.AuditEntry{
-		Time: t.now, Actor: s.Actor, Action: "status." + s.Status.String(), Reason: s.Reason,
-		Target: strings.Join(changed, " "), Detail: strings.Join(previous, " "),
-	})
+	was := c.Status.String()
+	if c.Queue() == store.ReportedQueue {
+		was = wasReported
+	}
+	d := &m.detail
+	m.changed, d.Was, d.Versions, d.Channels = append(m.changed, id.String()), append(d.Was, was), append(d.Versions, c.Version+1), append(d.Channels, thread.Channel)
+	change.Time, change.Moderated, change.Actor, change.Reason = m.turn.now, true, m.by.Actor, m.by.Reason
+	return m.turn.SetStatus(id, change)
+}
+
+func (m *moderation) finish(action string) (StatusResult, error) {
+	if m.Changed = len(m.changed); m.Changed == 0 {
+		return m.StatusResult, nil
+	}
+	m.Audit = IDAt(m.turn.now)
+	return m.StatusResult, m.turn.audit(m.by, action, strings.Join(m.changed, " "), m.detail)
 }

@@ -26,15 +26,7 @@ type DescribeThread struct {
 
 // DescribeThread returns the thread as it now is.
 func (w *Writer) DescribeThread(d *DescribeThread) (store.Thread, error) {
-	thread := new(store.Thread)
-	r := &request{time: d.Time, decide: func(t *turn) (err error) {
-		*thread, err = d.decide(t)
-		return err
-	}}
-	if err := w.submit(w.others, r, w.opts.Patience); err != nil {
-		return store.Thread{}, err
-	}
-	return *thread, nil
+	return run(w, asStaff, d.Time, d)
 }
 
 func (d *DescribeThread) decide(t *turn) (store.Thread, error) {
@@ -52,6 +44,12 @@ func (d *DescribeThread) decide(t *turn) (store.Thread, error) {
 	if !d.Covers(thread.Channel) || (found.exists && !d.Covers(found.Channel)) {
 		return thread, ErrOtherChannel
 	}
+	site, err := t.settings()
+	if err != nil {
+		return thread, err
+	} else if d.State != nil && site.StateOf(thread.Outline(), t.now) != thread.State { // opened again after it closed through age
+		thread.Opened = t.now
+	}
 	if d.Aliases != nil {
 		if thread.Aliases, err = t.freeAliases(thread.Key, *d.Aliases); err != nil {
 			return thread, err
@@ -63,7 +61,7 @@ func (d *DescribeThread) decide(t *turn) (store.Thread, error) {
 	if _, err := t.SetThread(thread); err != nil {
 		return thread, err
 	}
-	return thread, t.Audit(store.AuditEntry{Time: t.now, Actor: d.Actor, Action: "thread", Target: thread.Key, Detail: thread.State.String()})
+	return thread, t.audit(d.Staff, "thread", thread.Key, Detail{Channels: []string{thread.Channel}})
 }
 
 func replace[T any](field, with *T) {
@@ -127,6 +125,6 @@ func (t *turn) lookAt(key string) (found located, err error) {
 		return found, err
 	}
 	route := site.RouteFor(key)
-	found.Thread = store.Thread{Key: key, Channel: route.Channel, Topics: route.Topics}
+	found.Thread = store.Thread{Key: key, Channel: route.Channel, Topics: route.Topics, Opened: t.now}
 	return found, nil
 }

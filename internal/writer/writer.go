@@ -9,12 +9,14 @@ import (
 	"cmp"
 	"errors"
 	"fmt"
+	"path/filepath"
 	"sync"
 	"sync/atomic"
 	"time"
 
 	"github.com/prometheus/client_golang/prometheus"
 
+	"commentd/internal/addresses"
 	"commentd/internal/disk"
 	"commentd/internal/settings"
 	"commentd/mq"
@@ -52,11 +54,12 @@ type Options struct {
 
 // Writer takes commands from any goroutine.
 type Writer struct {
-	opts    Options
-	dir     string
-	queue   *mq.Queue
-	store   *store.Store
-	metrics metrics
+	opts      Options
+	dir       string
+	queue     *mq.Queue
+	store     *store.Store
+	addresses *addresses.Log
+	metrics   metrics
 
 	// Posts have a line of their own, so that a flood of them leaves room for the rest.
 	posts, others chan *request
@@ -66,11 +69,16 @@ type Writer struct {
 	stopped       chan error
 	trouble       atomic.Pointer[error]
 	applied       atomic.Uint64
+	crowded       atomic.Int64 // when a batch last was, in Unix nanoseconds
 
 	// The rest belongs to the writer's goroutine.
-	clock       int64              // Unix microseconds of the last command that changed anything
-	committed   time.Time          // when the last batch was
-	settings    *settings.Settings // nil until they are needed again
+	clock       int64     // Unix microseconds of the last command that changed anything
+	committed   time.Time // when the last batch was
+	rules       rules
+	turn        turn
+	addressEnd  addresses.End
+	notes       []addresses.Note // of the batch, until it is applied
+	expiry      expiry
 	receipts    receipts
 	checkpoints checkpoints
 	unapplied   *store.Batch // durable, and not yet in the store's files
@@ -103,6 +111,11 @@ func Open(dir string, queue *mq.Queue, s *store.Store, opts Options) (*Writer, e
 		stop:    make(chan struct{}),
 		stopped: make(chan error, 1),
 	}
+	w.expiry = expiry{settings: &settings.Current{Store: s}, at: time.Now(), day: time.Now().UTC().YearDay()}
+	var err error
+	if w.addresses, err = addresses.Open(opts.FS, filepath.Join(dir, "addresses")); err != nil {
+		return nil, err
+	}
 	if err := w.recover(); err != nil {
 		return nil, fmt.Errorf("recover: %w", err)
 	}
@@ -115,6 +128,17 @@ func Open(dir string, queue *mq.Queue, s *store.Store, opts Options) (*Writer, e
 
 // Position returns the last command that reads from the store are sure to show.
 func (w *Writer) Position() uint64 { return w.applied.Load() }
+
+// Addresses returns the log of readers' addresses, for reading.
+func (w *Writer) Addresses() *addresses.Log { return w.addresses }
+
+// Crowded reports whether commands are coming about as fast as they can be taken, so that background work should wait.
+func (w *Writer) Crowded() bool {
+	return time.Since(time.Unix(0, w.crowded.Load())) < 250*time.Millisecond
+}
+
+// Remembers reports whether a post may be the repeat of one that has been stored.
+func (w *Writer) Remembers(r Retry) bool { return r != (Retry{}) && w.receipts.has(r.Key) }
 
 // Ready returns nil if posts can be taken, and otherwise the reason.
 func (w *Writer) Ready() error {
@@ -179,7 +203,8 @@ func (w *Writer) run() {
 			w.commit(r)
 		case err := <-w.checkpoints.running:
 			w.endCheckpoint(err)
-		case <-tick.C:
+		case now := <-tick.C:
+			w.expire(now)
 			w.heal()
 			w.checkSpace()
 		case <-w.stop:

@@ -1,0 +1,102 @@
+package api
+
+import (
+	"encoding/json"
+	"math"
+	"slices"
+	"time"
+
+	"github.com/valyala/fasthttp"
+
+	"commentd/internal/moderation"
+	"commentd/internal/pages"
+	"commentd/internal/views"
+	"commentd/internal/writer"
+	"commentd/store"
+)
+
+// auditBudget is how many entries one request may look at.
+const auditBudget = 5000
+
+type auditReply struct {
+	ID       string                     `json:"id"`
+	Time     time.Time                  `json:"time"`
+	Actor    string                     `json:"actor"`
+	Action   string                     `json:"action"`
+	Target   string                     `json:"target"`
+	Reason   string                     `json:"reason"`
+	Undoable bool                       `json:"undoable"`
+	Settings map[string]json.RawMessage `json:"settings,omitempty"`
+}
+
+// listAudit shows those who are limited to channels only what lies wholly in those.
+func (s *Server) listAudit(c call) error {
+	channels, err := c.channels()
+	if err != nil {
+		return err
+	}
+	size, err := c.number("size", pages.DefaultSize, maxPageSize)
+	if err != nil {
+		return err
+	}
+	before, valid := int64(math.MaxInt64), true
+	if cursor := c.param("cursor"); len(cursor) > 0 {
+		if before, valid = writer.TimeOf(string(cursor)); !valid {
+			return views.ErrBadCursor
+		}
+	}
+	entries, looked, last := []auditReply{}, 0, ""
+	var next *string
+	err = s.node.Store.AuditTrail(0, before, false, func(e store.AuditEntry) bool {
+		if looked++; len(entries) == size || looked > auditBudget {
+			next = &last
+			return false
+		}
+		detail := writer.DetailOf(e)
+		outside := func(channel string) bool { return !slices.Contains(channels, channel) }
+		if last = writer.IDAt(e.Time); len(channels) == 0 || (len(detail.Channels) > 0 && !slices.ContainsFunc(detail.Channels, outside)) {
+			entries = append(entries, auditReply{last, e.Time, e.Actor, e.Action, e.Target, e.Reason, writer.Undoable(e), detail.Settings})
+		}
+		return true
+	})
+	if err != nil {
+		return err
+	}
+	return c.sendValue(fasthttp.StatusOK, map[string]any{"entries": entries, "next": next})
+}
+
+func (s *Server) undo(c call) error {
+	by, err := c.staffWithReason()
+	if err != nil {
+		return err
+	}
+	command := &writer.Undo{Time: time.Now(), Staff: by}
+	if at, valid := writer.TimeOf(c.id); valid {
+		err = s.node.Store.AuditTrail(at, at+1, true, func(e store.AuditEntry) bool { command.Entry = e; return false })
+	}
+	if err != nil {
+		return err
+	} else if command.Entry.Action == "" {
+		return refusal(fasthttp.StatusNotFound, "not_found", "the audit trail has no such entry")
+	}
+	undone, err := s.node.Writer.Undo(command)
+	if err != nil {
+		return err
+	}
+	outcome := moderation.Outcome{Changed: undone.Changed, Conflicts: undone.Conflicts, Done: true}
+	if undone.Job != nil {
+		outcome = s.node.Desk.Work(undone.Job)
+	}
+	return c.sendValue(fasthttp.StatusOK, map[string]any{"changed": outcome.Changed, "conflicts": idStrings(outcome.Conflicts), "done": outcome.Done})
+}
+
+// staffWithReason is staff for a request whose body has a reason at most.
+func (c call) staffWithReason() (writer.Staff, error) {
+	var body struct {
+		Reason string `json:"reason"`
+	}
+	if err := c.decode(&body); err != nil {
+		return writer.Staff{}, err
+	}
+	return c.staffFor(body.Reason)
+}

@@ -1,0 +1,117 @@
+package api
+
+import (
+	"cmp"
+	"encoding/json"
+	"regexp"
+	"time"
+
+	"github.com/valyala/fasthttp"
+
+	"commentd/internal/moderation"
+	"commentd/internal/netrange"
+	"commentd/internal/writer"
+	"commentd/store"
+)
+
+var authorID = regexp.MustCompile(`^[\w-]{1,255}$`)
+
+var errBadAuthor = unacceptable("bad_author", "the author must be given by the id that their comments show")
+
+type banBody struct {
+	Author string `json:"author"`
+	CIDR   string `json:"cidr"`
+	Until  string `json:"until"`
+	Reason string `json:"reason"`
+	Remove bool   `json:"remove_comments"`
+}
+
+func (b *banBody) command(c call) (ban *writer.AddBan, err error) {
+	ban = &writer.AddBan{Time: time.Now(), Author: b.Author, Remove: b.Remove}
+	switch {
+	case (b.Author == "") == (b.CIDR == ""):
+		return nil, unacceptable("bad_ban", "give one of author and cidr")
+	case b.CIDR != "":
+		if ban.Range, err = netrange.Parse(b.CIDR); err != nil {
+			return nil, unacceptable("bad_cidr", "%v", err)
+		}
+	case !authorID.MatchString(b.Author):
+		return nil, errBadAuthor
+	}
+	if b.Until != "" {
+		if ban.Until, err = time.Parse(time.RFC3339, b.Until); err != nil || !ban.Until.After(ban.Time) || ban.Until.UTC().Year() > 9999 {
+			return nil, unacceptable("bad_until", "until must be a time in the future, written like 2040-05-01T08:00:00Z")
+		}
+	}
+	ban.Staff, err = c.staffFor(b.Reason)
+	return ban, err
+}
+
+func (s *Server) addBan(c call) error {
+	var body banBody
+	if err := c.decode(&body); err != nil {
+		return err
+	}
+	command, err := body.command(c)
+	if err != nil {
+		return err
+	}
+	banned, err := s.node.Writer.AddBan(command)
+	if err != nil {
+		return err
+	}
+	outcome := moderation.Outcome{Done: true}
+	if banned.Job != nil {
+		outcome = s.node.Desk.Work(banned.Job)
+	}
+	return c.sendValue(fasthttp.StatusCreated, map[string]any{"id": banned.ID, "audit": banned.ID, "removed": outcome.Changed, "done": outcome.Done})
+}
+
+// listBans gives those that are in force, oldest first.
+func (s *Server) listBans(c call) error {
+	size, err := c.number("size", maxPageSize, maxPageSize)
+	if err != nil {
+		return err
+	}
+	bans, now := []writer.Ban{}, time.Now()
+	var next *string
+	scanErr := s.node.Store.Values(writer.BanPrefix, writer.BanPrefix+string(c.param("cursor")), func(v store.Value) bool {
+		var ban writer.Ban
+		if err = json.Unmarshal([]byte(v.Text), &ban); ban.Holds(now) && len(bans) == size {
+			next = &bans[size-1].ID
+		} else if ban.Holds(now) {
+			bans = append(bans, ban)
+		}
+		return err == nil && next == nil
+	})
+	if err = cmp.Or(err, scanErr); err != nil {
+		return err
+	}
+	return c.sendValue(fasthttp.StatusOK, map[string]any{"bans": bans, "next": next})
+}
+
+func (s *Server) liftBan(c call) error {
+	by, err := c.staffWithReason()
+	if err == nil {
+		err = s.node.Writer.LiftBan(&writer.LiftBan{Time: time.Now(), Staff: by, ID: c.id})
+	}
+	if err != nil {
+		return err
+	}
+	return c.sendNothing(fasthttp.StatusNoContent)
+}
+
+func (s *Server) erase(c call) error {
+	by, err := c.staffWithReason()
+	if err != nil {
+		return err
+	} else if !authorID.MatchString(c.id) {
+		return errBadAuthor
+	}
+	job, err := s.node.Writer.EraseAuthor(&writer.EraseAuthor{Time: time.Now(), Staff: by, Author: c.id})
+	if err != nil {
+		return err
+	}
+	outcome := s.node.Desk.Work(job)
+	return c.sendValue(fasthttp.StatusOK, map[string]any{"erased": outcome.Changed, "done": outcome.Done})
+}

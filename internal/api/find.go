@@ -1,0 +1,103 @@
+package api
+
+import (
+	"encoding/json"
+	"log/slog"
+	"net/netip"
+	"time"
+
+	"github.com/valyala/fasthttp"
+
+	"commentd/internal/moderation"
+	"commentd/internal/pages"
+	"commentd/internal/writer"
+)
+
+const shownReports = 5
+
+type foundReply struct {
+	Comments []json.RawMessage `json:"comments"`
+	Next     *string           `json:"next"`
+	Total    *int              `json:"total,omitempty"`
+	Scanned  int               `json:"scanned"`
+	Reached  time.Time         `json:"reached,omitzero"`
+	Lag      *float64          `json:"lag_seconds,omitempty"`
+}
+
+func (s *Server) findComments(c call) error {
+	f, err := s.commentFilter(c)
+	if err != nil {
+		return err
+	}
+	found, err := s.node.Desk.Find(f)
+	reply := foundReply{
+		Comments: make([]json.RawMessage, len(found.Items)), Next: refCursor(f.Oldest, found.Next),
+		Total: found.Total, Scanned: found.Scanned, Reached: found.Reached,
+	}
+	if found.Delay != nil {
+		reply.Lag = new(found.Delay.Seconds())
+	}
+	for i := 0; i < len(found.Items) && err == nil; i++ {
+		reply.Comments[i], err = s.forModerators(&found.Items[i])
+	}
+	if err != nil {
+		return err
+	}
+	return c.sendValue(fasthttp.StatusOK, reply)
+}
+
+// backstage is what moderators see of a comment, besides what the public does.
+type backstage struct {
+	Thread        string     `json:"thread"`
+	Title         string     `json:"title"`
+	ReaderTitle   string     `json:"reader_title,omitempty"`
+	URL           string     `json:"url,omitempty"`
+	Channel       string     `json:"channel"`
+	Status        string     `json:"status"`
+	Version       uint32     `json:"version"`
+	Address       netip.Addr `json:"address,omitzero"`
+	HeldFor       []string   `json:"held_for"`
+	Matched       string     `json:"matched,omitempty"`
+	Reports       uint32     `json:"reports"`
+	Reported      bool       `json:"reported,omitempty"`
+	ReportReasons []string   `json:"report_reasons,omitempty"`
+	Reason        string     `json:"reason,omitempty"`
+	DecidedBy     string     `json:"decided_by,omitempty"`
+	Withdrawn     bool       `json:"withdrawn,omitempty"`
+	Erased        bool       `json:"erased,omitempty"`
+}
+
+func (s *Server) forModerators(item *moderation.Item) (_ []byte, err error) {
+	c, t := &item.Comment, &item.Thread
+	b := backstage{
+		Thread: t.Key, Title: t.Title, URL: t.URL, Channel: t.Channel, Status: c.Status.String(), Version: c.Version,
+		HeldFor: append([]string{}, writer.HeldFor(c)...), Matched: moderation.Matched(c),
+		Reports: c.Reports, Reported: c.Reported, Withdrawn: c.Withdrawn, Erased: c.Erased,
+	}
+	if t.Title == "" {
+		b.ReaderTitle = t.Attrs[writer.ReaderTitleAttr]
+	}
+	if c.Decision != nil {
+		b.Reason, b.DecidedBy = c.Decision.Reason, c.Decision.Actor
+	}
+	if b.Address, err = s.node.Writer.Addresses().Find(item.Ref); err != nil { // no reason to hold up the queue
+		slog.Warn("a comment's address cannot be read", "error", err)
+	}
+	if c.Reports > 0 {
+		reports, err := s.node.Store.Reports(item.Ref.ID, 10*shownReports)
+		if err != nil {
+			return nil, err
+		}
+		for _, report := range reports {
+			if report.Reason != "" && len(b.ReportReasons) < shownReports {
+				b.ReportReasons = append(b.ReportReasons, report.Reason)
+			}
+		}
+	}
+	more, err := json.Marshal(b)
+	if err != nil {
+		return nil, err
+	}
+	public := pages.AppendComment(nil, item.Ref.Slot, &item.Quoted)
+	return append(append(public[:len(public)-len("}")], ','), more[len("{"):]...), nil
+}

@@ -1,0 +1,93 @@
+package api
+
+import (
+	"log/slog"
+	"net"
+	"net/netip"
+	"time"
+
+	"github.com/valyala/fasthttp"
+
+	"commentd/internal/ratelimit"
+	"commentd/internal/settings"
+	"commentd/internal/writer"
+	"commentd/store"
+)
+
+const forwardedFor = "X-Forwarded-For"
+
+// The things that are limited, each with buckets of its own.
+const (
+	reading byte = iota
+	posting
+	voting
+	reporting
+	minting
+)
+
+// address returns whom a request comes from, as far as the trusted proxies say.
+func (s *Server) address(c call) netip.Addr {
+	tcp, _ := c.RemoteAddr().(*net.TCPAddr)
+	peer := tcp.AddrPort().Addr().Unmap().WithZone("")
+	if s.opts.TrustedProxies.Contains(peer) {
+		return s.opts.TrustedProxies.Client(peer, c.Request.Header.PeekAll(forwardedFor))
+	}
+	if len(s.opts.TrustedProxies) == 0 && !s.hinted.Load() && len(c.Request.Header.Peek(forwardedFor)) > 0 && !s.hinted.Swap(true) {
+		slog.Warn("a request was forwarded, and no proxy is trusted, so all its readers share one address for limits and bans: "+
+			"if this is your proxy, name it in --trusted-proxies", "proxy", peer.String())
+	}
+	return peer
+}
+
+// reader returns the caller of a write, as the writer knows them.
+func (s *Server) reader(c call) writer.Reader {
+	return writer.Reader{Author: c.caller.Author, Address: s.address(c)}
+}
+
+// charge is what a request takes from the limits: by identity, by address, and for a new guest.
+type charge [3]ratelimit.Bucket
+
+// spend takes a request's charge, or returns a refusal. The staff have no limits, and exempt ranges none by address.
+func (s *Server) spend(c call, kind byte) (taken charge, err error) {
+	address := s.address(c)
+	if s.limiter == nil || (c.caller != nil && c.caller.Kind == store.Staff) {
+		return taken, nil
+	}
+	site, err := s.settings()
+	if err != nil {
+		return taken, err
+	}
+	l := &site.RateLimits
+	limit := [...]settings.Limit{reading: l.Read, posting: l.Post, voting: l.Vote, reporting: l.Report, minting: {Address: l.Guest.Address}}[kind]
+	if c.caller != nil {
+		taken[0] = ratelimit.Bucket{Key: s.limiter.Key(kind, c.caller.ID), PerMinute: limit.Identity}
+	}
+	if !site.Exempt.Contains(address) {
+		taken[1] = ratelimit.Bucket{Key: s.limiter.AddressKey(kind, address), PerMinute: limit.Address}
+		if kind == posting && c.caller == nil {
+			taken[2] = ratelimit.Bucket{Key: s.limiter.AddressKey(minting, address), PerMinute: l.Guest.Address}
+		}
+	}
+	if wait := s.limiter.Take(time.Now(), taken[:]...); wait > 0 {
+		p := refusal(fasthttp.StatusTooManyRequests, "rate_limited", "too many requests: wait, and try again")
+		p.retryAfter = int((wait + time.Second - 1) / time.Second)
+		return charge{}, p
+	}
+	return taken, nil
+}
+
+func (s *Server) refund(taken charge) {
+	if s.limiter != nil {
+		s.limiter.Refund(time.Now(), taken[:]...)
+	}
+}
+
+// limited makes a route spend from the limits.
+func (s *Server) limited(kind byte, handle func(call) error) func(call) error {
+	return func(c call) error {
+		if _, err := s.spend(c, kind); err != nil {
+			return err
+		}
+		return handle(c)
+	}
+}

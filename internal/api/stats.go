@@ -1,0 +1,34 @@
+package api
+
+import (
+	"time"
+
+	"github.com/valyala/fasthttp"
+
+	"commentd/internal/disk"
+	"commentd/internal/node"
+	"commentd/store"
+)
+
+// stats gives the console's chart its figures.
+func (s *Server) stats(c call) error {
+	channels, err := c.channels()
+	if err != nil {
+		return err
+	}
+	queues := map[string]int{}
+	for name, q := range map[string]store.Queue{"pending": store.PendingQueue, "reported": store.ReportedQueue, "spam": store.SpamQueue} {
+		if queues[name], err = s.node.Desk.QueueSize(q, channels); err != nil {
+			return err
+		}
+	}
+	list := s.router.fixed["/api/v1/comments"].methods
+	reply := map[string]any{
+		"time": time.Now().UTC(), "queues": queues, "lag_seconds": s.node.Views.Delay().Seconds(), "spam_model": s.node.Desk.Learned(),
+		"posts": list[fasthttp.MethodPost].meter.succeeded(), "reads": list[fasthttp.MethodGet].meter.succeeded(),
+	}
+	if archiver, known := node.ReadHeartbeat(disk.OS{}, s.node.Dir); known {
+		reply["archive_lag_commands"] = max(s.node.Queue.Last(), archiver.Position) - archiver.Position
+	}
+	return c.sendValue(fasthttp.StatusOK, reply)
+}

@@ -1,0 +1,74 @@
+package api
+
+import (
+	"cmp"
+	"slices"
+	"time"
+
+	"github.com/valyala/fasthttp"
+
+	"commentd/internal/wordlist"
+	"commentd/internal/writer"
+)
+
+type wordsBody struct {
+	Block  []string `json:"block"`
+	Review []string `json:"review"`
+}
+
+// clean leaves out blank entries. A list that was not given stays nil.
+func (b *wordsBody) clean() error {
+	for name, list := range map[string]*[]string{"block": &b.Block, "review": &b.Review} {
+		for i, entry := range *list {
+			var err error
+			if (*list)[i], err = wordlist.Clean(entry); err != nil {
+				return unacceptable("bad_word", "entry %d of %s: %v", i+1, name, err)
+			}
+		}
+		slices.Sort(*list)
+		if *list = slices.DeleteFunc(slices.Compact(*list), func(entry string) bool { return entry == "" }); len(*list) > writer.MaxWords {
+			return writer.ErrTooManyWords
+		}
+	}
+	return nil
+}
+
+func (s *Server) getWords(c call) error {
+	block, blockErr := writer.ReadWords(s.node.Store, "block")
+	review, reviewErr := writer.ReadWords(s.node.Store, "review")
+	if err := cmp.Or(blockErr, reviewErr); err != nil {
+		return err
+	}
+	slices.Sort(block)
+	slices.Sort(review)
+	return c.sendValue(fasthttp.StatusOK, wordsBody{append([]string{}, block...), append([]string{}, review...)})
+}
+
+func (s *Server) putWords(c call) error {
+	var body wordsBody
+	if err := cmp.Or(c.decode(&body), body.clean()); err != nil {
+		return err
+	}
+	return s.changeWords(c, writer.ListChange{Clear: body.Block != nil, Add: body.Block}, writer.ListChange{Clear: body.Review != nil, Add: body.Review})
+}
+
+func (s *Server) patchWords(c call) error {
+	var body struct {
+		Add    wordsBody `json:"add"`
+		Remove wordsBody `json:"remove"`
+		wordsBody
+	}
+	if err := cmp.Or(c.decode(&body), body.Add.clean(), body.Remove.clean()); err != nil {
+		return err
+	} else if body.Block != nil || body.Review != nil {
+		return malformed("bad_json", `a PATCH takes {"add":{"block":[…]},"remove":{"review":[…]}}, and a PUT whole lists`)
+	}
+	return s.changeWords(c, writer.ListChange{Add: body.Add.Block, Remove: body.Remove.Block}, writer.ListChange{Add: body.Add.Review, Remove: body.Remove.Review})
+}
+
+func (s *Server) changeWords(c call, block, review writer.ListChange) error {
+	if err := s.node.Desk.ChangeWords(&writer.ChangeWords{Time: time.Now(), Staff: c.staff(), Block: block, Review: review}); err != nil {
+		return err
+	}
+	return s.getWords(c)
+}

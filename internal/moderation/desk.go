@@ -1,0 +1,71 @@
+// Package moderation is the moderators' side of a node: the filters that what readers write must
+// pass, the lists that moderators work from, and work on many comments. See docs/moderation.md.
+package moderation
+
+import (
+	"cmp"
+	"context"
+	"sync"
+	"sync/atomic"
+	"time"
+
+	"commentd/internal/spam"
+	"commentd/internal/views"
+	"commentd/internal/writer"
+	"commentd/store"
+)
+
+// Options configure a Desk. Zero values mean the defaults.
+type Options struct {
+	// Every is how often it looks for unfinished jobs, and for decisions to learn from: 1 s.
+	Every time.Duration
+	// Budget is how many comments one request may look at, if its time allows: 100,000.
+	Budget int
+}
+
+// Desk may be used from several goroutines.
+type Desk struct {
+	opts   Options
+	store  *store.Store
+	writer *writer.Writer
+	views  *views.Views
+
+	words    atomic.Pointer[wordLists]
+	building sync.Mutex // held while words is made anew
+	repeats  spam.Repeats
+	learned  atomic.Pointer[Learned]
+	searches chan struct{} // a place for each text search that is running
+	working  sync.Map      // the ids of the jobs that a goroutine has
+
+	stop       context.CancelFunc
+	background sync.WaitGroup
+}
+
+// Open starts the work in the background.
+func Open(s *store.Store, w *writer.Writer, v *views.Views, opts Options) *Desk {
+	opts.Every, opts.Budget = cmp.Or(opts.Every, time.Second), cmp.Or(opts.Budget, 100_000)
+	d := &Desk{opts: opts, store: s, writer: w, views: v, searches: make(chan struct{}, 1)}
+	d.learned.Store(new(Learned))
+	ctx, stop := context.WithCancel(context.Background())
+	d.stop = stop
+	d.background.Go(func() { d.keepWorking(ctx) })
+	d.background.Go(func() { d.keepLearning(ctx) })
+	return d
+}
+
+// Close leaves unfinished jobs to the next start.
+func (d *Desk) Close() error {
+	d.stop()
+	d.background.Wait()
+	return nil
+}
+
+// rest reports whether there is anything more to do after it.
+func rest(ctx context.Context, length time.Duration) bool {
+	select {
+	case <-ctx.Done():
+		return false
+	case <-time.After(length):
+		return true
+	}
+}

@@ -1,0 +1,219 @@
+package moderation
+
+import (
+	"cmp"
+	"log/slog"
+	"slices"
+	"time"
+
+	"commentd/internal/disk"
+	"commentd/internal/wordlist"
+	"commentd/store"
+)
+
+// timeBudget is how long one request may look for comments.
+const timeBudget = 200 * time.Millisecond
+
+// Filter says which comments a moderator wants. Zero values ask for any.
+type Filter struct {
+	Status       store.Status
+	Reported     bool
+	Thread       string   // a key
+	Channels     []string // any of them
+	Author, Text string
+	Since, Until time.Time
+	// Share, from 1, is one of Shares parts that no comment is in two of.
+	Share, Shares int
+
+	Oldest bool
+	After  *store.Ref // the Next of the page before
+	Size   int
+}
+
+func (f *Filter) queue() store.Queue {
+	if f.Reported {
+		return store.ReportedQueue
+	}
+	return (&store.Comment{Status: f.Status}).Queue()
+}
+
+func (f *Filter) span() store.Span {
+	span := everything
+	if span.Oldest = f.Oldest; !f.Since.IsZero() {
+		span.From.Time = f.Since.UnixMicro()
+	}
+	if !f.Until.IsZero() {
+		span.To.Time = f.Until.UnixMicro()
+	}
+	return span
+}
+
+// Item is a comment and its thread.
+type Item struct {
+	Ref store.Ref
+	store.Quoted
+	Thread store.Thread
+}
+
+// Found is one page. It may be short, or empty, and still have a Next.
+type Found struct {
+	Items   []Item
+	Next    *store.Ref
+	Scanned int
+	Reached time.Time      // the time of the last comment that was looked at
+	Total   *int           // of a queue
+	Delay   *time.Duration // of a view
+}
+
+// search is one request's walk through a list.
+type search struct {
+	*Filter
+	Found
+	store    *store.Store
+	slot     store.Slot // of Filter.Thread
+	within   store.Span
+	terms    *wordlist.Search
+	outside  map[store.Slot]bool // of Filter.Channels
+	budget   int
+	deadline time.Time
+	last     store.Ref
+	err      error
+}
+
+// Find walks the narrowest list that has what is asked for: an author's, a queue, a thread, or everything by time.
+func (d *Desk) Find(f *Filter) (Found, error) {
+	s := &search{Filter: f, store: d.store, within: f.span(), outside: map[store.Slot]bool{}, budget: d.opts.Budget}
+	slot, exists, err := d.store.Find(f.Thread)
+	if s.slot = slot; err == nil && f.queue() != 0 {
+		s.Total, err = d.total(f, slot, exists)
+	}
+	if err != nil || (f.Thread != "" && !exists) {
+		return s.Found, err
+	}
+	if f.Text != "" { // searches take turns, so that together they take one core at most
+		d.searches <- struct{}{}
+		defer func() { <-d.searches }()
+		s.terms = wordlist.NewSearch(f.Text)
+	}
+	fromView := f.Author != "" || (f.queue() == 0 && f.Thread == "")
+	if fromView {
+		d.views.Nudge()
+		s.Delay = new(d.views.Delay())
+	}
+	switch s.deadline = time.Now().Add(timeBudget); {
+	case fromView:
+		err = d.views.Comments(f.Author, s.rest(), s.visit)
+	case f.queue() != 0:
+		err = d.store.Queued(f.queue(), s.rest(), s.visit)
+	default:
+		err = s.walkThread()
+	}
+	if s.Scanned > 0 {
+		s.Reached = time.UnixMicro(s.last.Time).UTC()
+	}
+	return s.Found, cmp.Or(s.err, err)
+}
+
+func (d *Desk) total(f *Filter, slot store.Slot, exists bool) (*int, error) {
+	if f.Thread == "" {
+		total, err := d.QueueSize(f.queue(), f.Channels)
+		return &total, err
+	}
+	thread, err := d.store.Thread(slot)
+	if err != nil || !exists || !covers(f.Channels, thread.Channel) {
+		return new(0), err
+	}
+	total, err := d.store.QueuedInThread(f.queue(), slot)
+	return &total, err
+}
+
+func covers(channels []string, channel string) bool {
+	return len(channels) == 0 || slices.Contains(channels, channel)
+}
+
+// QueueSize counts a queue in some channels or, given none, in all.
+func (d *Desk) QueueSize(q store.Queue, channels []string) (total int, err error) {
+	sizes, err := d.store.QueuedByChannel(q)
+	for channel, size := range sizes {
+		if covers(channels, channel) {
+			total += size
+		}
+	}
+	return total, err
+}
+
+// rest is the part of the span that earlier pages have not covered.
+func (s *search) rest() store.Span {
+	span := s.within
+	if s.After != nil && s.Oldest && s.After.Compare(span.From) >= 0 {
+		span.From = *s.After
+		span.From.Floor++
+	} else if s.After != nil && !s.Oldest && s.After.Compare(span.To) < 0 {
+		span.To = *s.After
+	}
+	return span
+}
+
+// walkThread goes by floors, which after an import need not be in order of time.
+func (s *search) walkThread() error {
+	const chunk = 256
+	floors, err := s.store.Floors(s.slot)
+	low, high := 1, floors
+	if s.After != nil && s.Oldest {
+		low = int(s.After.Floor) + 1
+	} else if s.After != nil {
+		high = min(high, int(s.After.Floor)-1)
+	}
+	for err == nil && low <= high {
+		first, count := low, min(chunk, high-low+1)
+		if s.Oldest {
+			low += count
+		} else {
+			first, high = high-count+1, high-count
+		}
+		var comments []store.Summary
+		if comments, err = s.store.Summaries(s.slot, uint32(first), count); !s.Oldest {
+			slices.Reverse(comments)
+		}
+		for _, c := range comments {
+			if !s.visit(store.Ref{Time: c.Time.UnixMicro(), ID: store.ID{Slot: s.slot, Floor: c.Floor}}) {
+				return nil
+			}
+		}
+	}
+	return err
+}
+
+func (s *search) visit(r store.Ref) bool {
+	if len(s.Items) == s.Size || s.Scanned == s.budget || (s.Scanned%64 == 63 && time.Now().After(s.deadline)) {
+		s.Next = new(s.last)
+		return false
+	}
+	s.Scanned, s.last = s.Scanned+1, r
+	if s.err = s.consider(r); disk.IsDamage(s.err) {
+		slog.Warn("a moderator's list leaves out a comment", "error", s.err)
+		s.err = nil
+	}
+	return s.err == nil
+}
+
+// consider reads a comment only if its reference passes.
+func (s *search) consider(r store.Ref) error {
+	switch {
+	case s.outside[r.Slot], s.Thread != "" && r.Slot != s.slot, r.Compare(s.within.From) < 0, r.Compare(s.within.To) >= 0:
+		return nil
+	case s.Shares > 0 && int((uint32(r.Slot)+r.Floor)%uint32(s.Shares)) != s.Share-1:
+		return nil
+	}
+	c, thread, err := s.store.Get(r.ID)
+	switch {
+	case err != nil:
+		return err
+	case !covers(s.Channels, thread.Channel):
+		s.outside[r.Slot] = true
+	case s.Status != 0 && c.Status != s.Status, s.Reported && c.Queue() != store.ReportedQueue:
+	case s.terms == nil || s.terms.In(c.Text) || s.terms.In(c.Author.Name):
+		s.Items = append(s.Items, Item{r, c, thread})
+	}
+	return nil
+}

@@ -1,0 +1,148 @@
+package moderation
+
+import (
+	"context"
+	"log/slog"
+	"math"
+	"strings"
+	"time"
+
+	"commentd/internal/plaintext"
+	"commentd/internal/spam"
+	"commentd/internal/writer"
+	"commentd/store"
+)
+
+// The spam model is trained anew from the store whenever the moderators have decided something. So
+// it is never saved, and forgets whatever has been undone or erased.
+
+const (
+	maxSpam = 2000
+	maxHam  = 4000
+	// maxLooked bounds each search for examples.
+	maxLooked = 20_000
+	// exampleCharacters bounds the memory that examples take.
+	exampleCharacters = 2000
+	// restFactor is how much longer the learner rests than it works.
+	restFactor = 50
+)
+
+// Learned is the spam model, and how many examples there were for it.
+type Learned struct {
+	Trained bool `json:"trained"`
+	Spam    int  `json:"spam"`
+	Ham     int  `json:"ham"`
+	model   *spam.Model
+}
+
+// Learned returns the state of the spam model.
+func (d *Desk) Learned() Learned { return *d.learned.Load() }
+
+// lesson changes whenever there may be something new to learn.
+type lesson struct {
+	spam     int
+	decided  time.Time
+	position uint64 // only while approved examples are lacking
+}
+
+func (d *Desk) keepLearning(ctx context.Context) {
+	var last lesson
+	for pause := time.Duration(0); rest(ctx, pause); {
+		begun := time.Now()
+		next, err := d.nextLesson()
+		if err == nil && next != last && !d.writer.Crowded() {
+			if err = d.learn(next); err == nil {
+				last = next
+			}
+		}
+		if pause = max(d.opts.Every, min(restFactor*time.Since(begun), time.Minute)); err != nil {
+			slog.Warn("the spam model was not trained", "error", err)
+			pause = time.Minute
+		}
+	}
+}
+
+func (d *Desk) nextLesson() (next lesson, err error) {
+	if next.spam, err = d.QueueSize(store.SpamQueue, nil); err != nil || next.spam < spam.MinExamples {
+		return next, err
+	}
+	if !d.learned.Load().Trained {
+		next.position = d.writer.Position()
+	}
+	err = d.store.AuditTrail(0, math.MaxInt64, false, func(entry store.AuditEntry) bool { next.decided = entry.Time; return false })
+	return next, err
+}
+
+func (d *Desk) learn(l lesson) error {
+	if l.spam < spam.MinExamples {
+		d.learned.Store(&Learned{Spam: l.spam})
+		return nil
+	}
+	d.views.Nudge()
+	e := examples{store: d.store, seen: map[string]bool{}}
+	if err := d.store.Queued(store.SpamQueue, everything, e.taker(store.Spam, &e.spam, maxSpam, nil)); err != nil {
+		return err
+	}
+	if err := d.gatherHam(&e); err != nil {
+		return err
+	}
+	model := spam.Train(e.spam, e.ham)
+	d.learned.Store(&Learned{Trained: model != nil, Spam: len(e.spam), Ham: len(e.ham), model: model})
+	return nil
+}
+
+// gatherHam takes what moderators have approved, and then what they have let stand, since on a site
+// that publishes first they approve little. Imports bring the decisions of another system's moderators.
+func (d *Desk) gatherHam(e *examples) error {
+	take, more, entries := e.taker(store.Approved, &e.ham, maxHam, nil), true, 0
+	err := d.store.AuditTrail(0, math.MaxInt64, false, func(entry store.AuditEntry) bool {
+		if entries++; entry.Action == writer.ApprovalAction {
+			for text := range strings.FieldsSeq(entry.Target) {
+				id, _ := store.ParseID(text)
+				more = more && take(store.Ref{ID: id})
+			}
+		}
+		return more && entries < maxLooked
+	})
+	passed, later := everything, everything
+	passed.To.Time, later.From.Time = e.watchedUntil+1, e.watchedUntil+1
+	if err == nil {
+		err = d.views.Comments("", passed, e.taker(store.Approved, &e.ham, maxHam, nil))
+	}
+	if err == nil {
+		err = d.views.Comments("", later, e.taker(store.Approved, &e.ham, maxHam, func(c *store.Comment) bool { return c.Origin.ID != "" }))
+	}
+	return err
+}
+
+// examples are texts, each once: a copy of some spam that nobody has marked yet is no example of the other kind.
+type examples struct {
+	store        *store.Store
+	spam, ham    []string
+	seen         map[string]bool
+	watchedUntil int64 // when spam was last posted or marked
+}
+
+// taker returns a visitor that adds the texts of comments with a status to a list.
+func (e *examples) taker(status store.Status, list *[]string, limit int, suits func(*store.Comment) bool) func(store.Ref) bool {
+	looked := 0
+	return func(r store.Ref) bool {
+		if looked++; looked > maxLooked || len(*list) >= limit {
+			return false
+		}
+		c, _, err := e.store.Get(r.ID)
+		if err != nil || c.Status != status || (suits != nil && !suits(&c.Comment)) { // one example more or less does not matter
+			return true
+		}
+		if status == store.Spam {
+			if e.watchedUntil = max(e.watchedUntil, r.Time); c.Decision != nil {
+				e.watchedUntil = max(e.watchedUntil, c.Decision.Time.UnixMicro())
+			}
+		}
+		if text := plaintext.Prefix(c.Text, exampleCharacters); !e.seen[text] {
+			text = strings.Clone(text)
+			e.seen[text], *list = true, append(*list, text)
+		}
+		return true
+	}
+}

@@ -1,0 +1,34 @@
+package moderation
+
+import (
+	"cmp"
+	"time"
+
+	"commentd/internal/disk"
+	"commentd/internal/wordlist"
+	"commentd/internal/writer"
+	"commentd/store"
+)
+
+// Threads returns a page of threads, the most recently active first. Of the filter it uses
+// Channels, Text (which looks at keys and titles), After and Size.
+func (d *Desk) Threads(f *Filter) (threads []store.StoredThread, next *store.Ref, err error) {
+	d.views.Nudge()
+	terms, deadline := wordlist.NewSearch(f.Text), time.Now().Add(timeBudget)
+	var last *store.Ref
+	scanErr := d.views.Threads(*cmp.Or(f.After, new(store.Ref)), func(place store.Ref) bool {
+		if last != nil && (len(threads) == f.Size || time.Now().After(deadline)) {
+			next = last
+			return false
+		}
+		var t store.Thread
+		if t, err = d.store.Thread(place.Slot); disk.IsDamage(err) {
+			err = nil
+		}
+		if last = &place; t.Key != "" && covers(f.Channels, t.Channel) && (f.Text == "" || terms.In(t.Key+" "+t.Title+" "+t.Attrs[writer.ReaderTitleAttr])) {
+			threads = append(threads, store.StoredThread{Slot: place.Slot, Thread: t})
+		}
+		return err == nil
+	})
+	return threads, next, cmp.Or(err, scanErr)
+}

@@ -1,0 +1,92 @@
+package views
+
+import (
+	"log/slog"
+
+	"commentd/internal/disk"
+	"commentd/internal/table"
+	"commentd/store"
+)
+
+// What the queue cannot tell is read from the store, as a job for each thread.
+
+// runJobs goes on with each job from the floor that it has reached.
+func (u *update) runJobs() error {
+	if !u.progress.scanning {
+		return nil
+	}
+	var jobs []store.ID
+	err := u.table.Scan(slotKey(jobSpace, u.progress.job), table.Past([]byte{jobSpace}), false, func(key, value []byte) bool {
+		jobs = append(jobs, store.ID{Slot: store.Slot(be.Uint64(key[1:])), Floor: be.Uint32(value)})
+		return len(jobs) < 2*stepThreads
+	})
+	u.progress.scanning, u.progress.job = len(jobs) > 0 || u.progress.rebuilding || u.progress.job != 0, 0
+	u.progress.relisting = u.progress.relisting && u.progress.scanning
+	for i, room := 0, stepFloors; i < len(jobs) && room > 0 && err == nil; i++ {
+		u.progress.job = jobs[i].Slot
+		room, err = u.runJob(jobs[i], room)
+	}
+	return err
+}
+
+func (u *update) runJob(from store.ID, room int) (left int, err error) {
+	comments, err := u.store.Summaries(from.Slot, from.Floor, room)
+	if err = skipDamage(err); err != nil {
+		return 0, err
+	}
+	for _, c := range comments {
+		if err := u.place(from.Slot, c); err != nil {
+			return 0, err
+		}
+	}
+	if u.progress.relisting {
+		authors, err := u.store.Authors(from.Slot, from.Floor, len(comments))
+		if err = skipDamage(err); err != nil {
+			return 0, err
+		}
+		for i, author := range authors {
+			u.list(ref{Time: comments[i].Time.UnixMicro(), ID: store.ID{Slot: from.Slot, Floor: comments[i].Floor}}, author)
+		}
+	}
+	key := string(slotKey(jobSpace, from.Slot))
+	if len(comments) == room {
+		u.values[key] = be.AppendUint32(nil, from.Floor+uint32(room))
+		return 0, nil
+	}
+	m, err := u.membership(from.Slot)
+	m.leaving, u.values[key] = nil, nil
+	u.saveMembership(from.Slot, m)
+	return room - len(comments), err
+}
+
+// rebuild gives the next threads of the store a job each.
+func (u *update) rebuild() error {
+	if !u.progress.rebuilding {
+		return nil
+	}
+	count := 0
+	for slot, err := range u.store.SlotsFrom(u.progress.next) {
+		if u.progress.next = slot; err != nil || count == stepThreads {
+			return err
+		}
+		count++
+		thread, err := u.store.Thread(slot)
+		if err == nil {
+			err = u.describe(slot, &thread, true)
+		}
+		if err = skipDamage(err); err != nil {
+			return err
+		}
+	}
+	u.progress.rebuilding = false
+	return nil
+}
+
+// skipDamage keeps one damaged thread from stopping the views of all others.
+func skipDamage(err error) error {
+	if disk.IsDamage(err) {
+		slog.Warn("boards and rankings leave out part of a thread", "error", err)
+		return nil
+	}
+	return err
+}

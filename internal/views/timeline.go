@@ -1,0 +1,60 @@
+package views
+
+import (
+	"math"
+	"time"
+
+	"commentd/internal/wire"
+	"commentd/store"
+)
+
+// The moderators' lists: comments of any status by time and by author, and threads by their last activity.
+
+var present = []byte{1}
+
+func authorPrefix(author string) []byte {
+	return wire.AppendString(append(make([]byte, 0, 64), authorSpace), author)
+}
+
+// list enters a comment. Its time and its author never change.
+func (u *update) list(r ref, author string) {
+	u.listed = append(u.listed, r.Encode(append(make([]byte, 0, 1+store.RefSize), timeSpace)))
+	if author != "" {
+		u.listed = append(u.listed, r.Encode(authorPrefix(author)))
+	}
+}
+
+// Comments visits those in a span, of one author or with "" of all, until visit returns false.
+func (v *Views) Comments(author string, span store.Span, visit func(store.Ref) bool) error {
+	prefix := []byte{timeSpace}
+	if author != "" {
+		prefix = authorPrefix(author)
+	}
+	first, end := span.Keys(prefix)
+	return v.table.Scan(first, end, !span.Oldest, func(key, _ []byte) bool { return visit(store.DecodeRef(key[len(prefix):])) })
+}
+
+func recentKey(slot store.Slot, second int64) []byte {
+	return ref{Time: second, ID: store.ID{Slot: slot}}.Encode([]byte{recentSpace})
+}
+
+// stir moves a thread up the list of recent ones, if something happened in it later than is known.
+func (u *update) stir(slot store.Slot, m *membership, at time.Time) {
+	if second := max(at.Unix(), 1); second > m.active {
+		if m.active != 0 {
+			u.values[string(recentKey(slot, m.active))] = nil
+		}
+		m.active, u.values[string(recentKey(slot, second))] = second, present
+		u.saveMembership(slot, m)
+	}
+}
+
+// Threads visits those that come after a place, the most recently active first, until visit returns
+// false. The zero place is the start, and the others are those that visit has been given.
+func (v *Views) Threads(after store.Ref, visit func(place store.Ref) bool) error {
+	if after == (store.Ref{}) {
+		after.Time = math.MaxInt64
+	}
+	first, end := store.Span{To: after}.Keys([]byte{recentSpace})
+	return v.table.Scan(first, end, true, func(key, _ []byte) bool { return visit(store.DecodeRef(key[1:])) })
+}

@@ -1,0 +1,70 @@
+package writer
+
+import (
+	"cmp"
+	"errors"
+	"fmt"
+	"time"
+
+	"commentd/internal/identity"
+	"commentd/store"
+)
+
+const maxAccounts = 1000
+
+// The refusals that have to do with named moderators.
+var (
+	ErrNameInUse        = errors.New("a moderator has that name already")
+	ErrUnknownModerator = errors.New("there is no such moderator")
+	ErrTooManyAccounts  = fmt.Errorf("there are %d moderators, which is the limit", maxAccounts)
+)
+
+// AddAccount is the command to name a moderator. The writer gives the Account its ID and Time.
+type AddAccount struct {
+	Time time.Time
+	Staff
+	Account identity.Account
+	Digest  string // of the token, which is never stored
+}
+
+// AddAccount returns the account as it is stored.
+func (w *Writer) AddAccount(a *AddAccount) (identity.Account, error) {
+	return run(w, asStaff, a.Time, a)
+}
+
+func (a *AddAccount) decide(t *turn) (identity.Account, error) {
+	account := a.Account
+	account.ID, account.Time = "m"+IDAt(t.now), t.now
+	accounts, err := readJSON[identity.Account](t, identity.AccountPrefix)
+	if err != nil {
+		return account, err
+	} else if len(accounts) >= maxAccounts {
+		return account, ErrTooManyAccounts
+	}
+	for _, other := range accounts {
+		if other.Name == account.Name {
+			return account, ErrNameInUse
+		}
+	}
+	return account, cmp.Or(t.setJSON(identity.AccountPrefix+a.Digest, account), t.audit(a.Staff, "moderator.add", account.Name, Detail{}))
+}
+
+// RevokeAccount is the command to end a moderator's token. It names them by ID or by Name.
+type RevokeAccount struct {
+	Time time.Time
+	Staff
+	ID, Name string
+}
+
+// RevokeAccount returns ErrUnknownModerator if there is no such account.
+func (w *Writer) RevokeAccount(r *RevokeAccount) error { return failure(run(w, asStaff, r.Time, r)) }
+
+func (r *RevokeAccount) decide(t *turn) (nothing, error) {
+	accounts, err := readJSON[identity.Account](t, identity.AccountPrefix)
+	for name, account := range accounts {
+		if err == nil && (account.ID == r.ID || (r.ID == "" && account.Name == r.Name)) {
+			return nothing{}, cmp.Or(t.SetValue(store.Value{Name: name}), t.audit(r.Staff, "moderator.revoke", account.Name, Detail{}))
+		}
+	}
+	return nothing{}, cmp.Or(err, ErrUnknownModerator)
+}

@@ -1,0 +1,85 @@
+package writer
+
+import (
+	"encoding/json"
+	"errors"
+	"slices"
+	"strconv"
+	"strings"
+	"time"
+
+	"commentd/store"
+)
+
+// ErrOtherChannel refuses staff who are limited to channels.
+var ErrOtherChannel = errors.New("this is in a channel that the token does not cover")
+
+// Staff is whoever gives a moderator's or a CMS's command, and why.
+type Staff struct {
+	Actor    string
+	Channels []string // if there are any, the only ones that they may touch
+	Reason   string
+}
+
+// Covers reports whether they may touch a channel.
+func (s Staff) Covers(channel string) bool {
+	return len(s.Channels) == 0 || slices.Contains(s.Channels, channel)
+}
+
+// The actions of the audit trail that something reads back.
+const (
+	statusAction = "status." // and the status
+	// ApprovalAction is that of a SetStatus which approves.
+	ApprovalAction  = statusAction + "approved"
+	banAction       = "ban"
+	banRemoveAction = "ban.remove"
+)
+
+// Detail is what an audit entry keeps, as JSON, besides what it shows.
+type Detail struct {
+	// Channels are those that the change touched. One to the whole site has none.
+	Channels []string `json:"channels,omitempty"`
+	// Was has, for each comment of the target, its status before the change, or "reported".
+	Was []string `json:"was,omitempty"`
+	// Versions has the version that the change gave each.
+	Versions []uint32 `json:"versions,omitempty"`
+	// Ban is the one that the change belongs to.
+	Ban      string                     `json:"ban,omitempty"`
+	Settings map[string]json.RawMessage `json:"settings,omitempty"`
+}
+
+// DetailOf returns an empty Detail for an entry that has none.
+func DetailOf(entry store.AuditEntry) (d Detail) {
+	if json.Unmarshal([]byte(entry.Detail), &d) != nil {
+		return Detail{}
+	}
+	return d
+}
+
+// Undoable reports whether Undo takes an entry.
+func Undoable(entry store.AuditEntry) bool {
+	return entry.Action == banAction || entry.Action == banRemoveAction || strings.HasPrefix(entry.Action, statusAction)
+}
+
+// IDAt names what the command of a time has made: its audit entry, and its ban, job or moderator. Ids sort as their times do.
+func IDAt(t time.Time) string { return strconv.FormatInt(t.UnixMicro()+idBase, 36)[1:] }
+
+// idBase is 36¹¹, which pads an id to eleven digits.
+const idBase = 131_621_703_842_267_136
+
+// TimeOf undoes IDAt. It returns Unix microseconds.
+func TimeOf(id string) (micro int64, valid bool) {
+	n, err := strconv.ParseInt("1"+id, 36, 64)
+	return n - idBase, err == nil && n >= idBase && IDAt(time.UnixMicro(n-idBase)) == id
+}
+
+// audit may be used once in a command.
+func (t *turn) audit(by Staff, action, target string, detail Detail) error {
+	slices.Sort(detail.Channels)
+	detail.Channels = slices.Compact(detail.Channels)
+	text, err := json.Marshal(detail)
+	if err != nil {
+		return err
+	}
+	return t.Audit(store.AuditEntry{Time: t.now, Actor: by.Actor, Action: action, Target: target, Reason: by.Reason, Detail: string(text)})
+}

@@ -1,0 +1,188 @@
+package writer
+
+import (
+	"cmp"
+	"errors"
+	"fmt"
+	"maps"
+	"net/netip"
+	"slices"
+	"time"
+
+	"commentd/store"
+)
+
+// BanPrefix, with its id, names the value that holds a Ban as JSON.
+const BanPrefix = "ban/"
+
+const maxBans = 100_000
+
+// The refusals that have to do with bans.
+var (
+	ErrBanned      = errors.New("you have been banned from commenting")
+	ErrUnknownBan  = errors.New("there is no such ban")
+	ErrTooManyBans = fmt.Errorf("there are %d bans, which is the limit: lift some, or ban ranges", maxBans)
+)
+
+// Ban keeps an author, or everyone in a range of addresses, from posting, editing, voting and reporting.
+type Ban struct {
+	ID     string       `json:"id"`
+	Author string       `json:"author,omitempty"`
+	Range  netip.Prefix `json:"cidr,omitzero"`
+	Until  time.Time    `json:"until,omitzero"` // zero for ever
+	Reason string       `json:"reason"`
+	Time   time.Time    `json:"time"`
+	Actor  string       `json:"actor"`
+}
+
+// Holds reports whether a ban is in force at a time.
+func (b *Ban) Holds(now time.Time) bool { return b.Until.IsZero() || now.Before(b.Until) }
+
+func (b *Ban) target() string {
+	if b.Range.IsValid() {
+		return b.Range.String()
+	}
+	return b.Author
+}
+
+// banList finds a reader's bans with one look-up for their id, and one for each length of range in use.
+type banList struct {
+	byID     map[string]*Ban
+	byTarget map[banTarget][]*Ban
+	lengths  []int
+}
+
+type banTarget struct {
+	author string
+	within netip.Prefix
+}
+
+func (l *banList) add(b *Ban) {
+	target := banTarget{b.Author, b.Range}
+	l.byID[b.ID], l.byTarget[target] = b, append(l.byTarget[target], b)
+	if b.Range.IsValid() && !slices.Contains(l.lengths, b.Range.Bits()) {
+		l.lengths = append(l.lengths, b.Range.Bits())
+	}
+}
+
+func (l *banList) remove(b *Ban) {
+	target := banTarget{b.Author, b.Range}
+	delete(l.byID, b.ID)
+	if l.byTarget[target] = slices.DeleteFunc(l.byTarget[target], func(other *Ban) bool { return other == b }); len(l.byTarget[target]) == 0 {
+		delete(l.byTarget, target)
+	}
+}
+
+func (l *banList) holds(target banTarget, now time.Time) bool {
+	return slices.ContainsFunc(l.byTarget[target], func(b *Ban) bool { return b.Holds(now) })
+}
+
+func (t *turn) bans() (*banList, error) {
+	if t.rules.bans == nil {
+		stored, err := readJSON[*Ban](t, BanPrefix)
+		if err != nil {
+			return nil, err
+		}
+		t.rules.bans = &banList{byID: map[string]*Ban{}, byTarget: map[banTarget][]*Ban{}}
+		for _, b := range stored {
+			t.rules.bans.add(b)
+		}
+	}
+	return t.rules.bans, nil
+}
+
+func (t *turn) refuseBanned(who Reader) error {
+	list, err := t.bans()
+	if err != nil || len(list.byID) == 0 || who.Kind == store.Staff {
+		return err
+	}
+	banned := list.holds(banTarget{author: who.ID}, t.now)
+	for _, length := range list.lengths {
+		within, err := who.Address.Prefix(length)
+		banned = banned || (err == nil && list.holds(banTarget{within: within}, t.now))
+	}
+	if banned {
+		return ErrBanned
+	}
+	return nil
+}
+
+// lift returns nil if there is no such ban.
+func (t *turn) lift(id string) (*Ban, error) {
+	list, err := t.bans()
+	if err != nil || list.byID[id] == nil {
+		return nil, err
+	}
+	b := list.byID[id]
+	t.rulesChanged = true
+	list.remove(b)
+	return b, t.SetValue(store.Value{Name: BanPrefix + id})
+}
+
+// AddBan is the command to ban an Author or a Range.
+type AddBan struct {
+	Time time.Time
+	Staff
+	Author string
+	Range  netip.Prefix
+	Until  time.Time
+	Remove bool // their comments too
+}
+
+// Banned is the result of AddBan. The ban's id is that of its audit entry too.
+type Banned struct {
+	ID  string
+	Job *Job // that removes the comments, if that was asked for
+}
+
+// AddBan also drops the bans that have run out, once they fill the list.
+func (w *Writer) AddBan(a *AddBan) (Banned, error) { return run(w, asStaff, a.Time, a) }
+
+func (a *AddBan) decide(t *turn) (banned Banned, err error) {
+	list, err := t.bans()
+	if err == nil && len(list.byID) >= maxBans {
+		err = t.makeRoomForBan(list)
+	}
+	if err != nil {
+		return banned, err
+	}
+	b := &Ban{ID: IDAt(t.now), Author: a.Author, Range: a.Range, Until: a.Until.UTC(), Reason: a.Reason, Time: t.now, Actor: a.Actor}
+	t.rulesChanged, banned.ID = true, b.ID
+	list.add(b)
+	if err = cmp.Or(t.setJSON(BanPrefix+b.ID, b), t.audit(a.Staff, banAction, b.target(), Detail{})); err == nil && a.Remove {
+		banned.Job, err = t.startJob(Job{Kind: Removing, Staff: a.Staff, Author: a.Author, Range: a.Range, Ban: b.ID})
+	}
+	return banned, err
+}
+
+func (t *turn) makeRoomForBan(list *banList) error {
+	for _, id := range slices.Sorted(maps.Keys(list.byID)) {
+		if !list.byID[id].Holds(t.now) {
+			if _, err := t.lift(id); err != nil {
+				return err
+			}
+		}
+	}
+	if len(list.byID) >= maxBans {
+		return ErrTooManyBans
+	}
+	return nil
+}
+
+// LiftBan is the command to end a ban. What the ban removed stays removed.
+type LiftBan struct {
+	Time time.Time
+	Staff
+	ID string
+}
+
+// LiftBan returns ErrUnknownBan if there is no such ban.
+func (w *Writer) LiftBan(l *LiftBan) error { return failure(run(w, asStaff, l.Time, l)) }
+
+func (l *LiftBan) decide(t *turn) (nothing, error) {
+	b, err := t.lift(l.ID)
+	if b == nil || err != nil {
+		return nothing{}, cmp.Or(err, ErrUnknownBan)
+	}
+	return nothing{}, t.audit(l.Staff, "unban", b.target(), Detail{Ban: b.ID})
+}

@@ -1,0 +1,44 @@
+package writer
+
+import (
+	"time"
+)
+
+// command is a request to change something. It is plain data, which carries the time and every
+// verdict that depends on the clock, the network or a model.
+type command[R any] interface {
+	decide(*turn) (R, error)
+}
+
+// manner is how a command waits for the writer.
+type manner struct {
+	reader  bool // it takes the readers' line, and not the staff's
+	grows   bool
+	patient bool
+}
+
+var (
+	asReader = manner{reader: true, grows: true}
+	asStaff  = manner{}
+)
+
+// run returns once a command is durable and shows in every read.
+func run[R any](w *Writer, how manner, now time.Time, c command[R]) (none R, err error) {
+	result, line := new(R), w.others
+	if how.reader {
+		line = w.posts
+	}
+	r := &request{time: now, grows: how.grows, patient: how.patient, decide: func(t *turn) (err error) {
+		*result, err = c.decide(t)
+		return err
+	}}
+	if err := w.submit(line, r, w.opts.Patience); err != nil {
+		return none, err
+	}
+	return *result, nil
+}
+
+// nothing is the result of a command that has none.
+type nothing = struct{}
+
+func failure[R any](_ R, err error) error { return err }

@@ -1,0 +1,121 @@
+package writer
+
+import (
+	"errors"
+	"net/netip"
+	"time"
+
+	"commentd/internal/addresses"
+	"commentd/store"
+)
+
+// Work on many comments is a job: a value that says what is to be done, steps that may each be
+// repeated, and an end that removes the value. Whoever finds the value can finish the work.
+
+// JobPrefix, with its id, names the value that holds a Job as JSON.
+const JobPrefix = "job/"
+
+// ErasedPrefix, with an Author.ID, names the value which says that the author has been erased.
+const ErasedPrefix = "erased/"
+
+// MaxStepIDs bounds a Step, so that other commands are never held up for long.
+const MaxStepIDs = 1000
+
+// ErrJobEnded refuses a step of a job that has been finished or undone.
+var ErrJobEnded = errors.New("the job has ended")
+
+// The kinds of job.
+const (
+	Removing    = "remove"    // the comments of an Author or from a Range, for a Ban
+	Reinstating = "reinstate" // what a Ban removed
+	Erasing     = "erase"     // an Author
+)
+
+// Job covers the comments that were there at the time of its ID.
+type Job struct {
+	ID     string       `json:"id"`
+	Kind   string       `json:"kind"`
+	Staff  Staff        `json:"by"`
+	Author string       `json:"author,omitempty"`
+	Range  netip.Prefix `json:"cidr,omitzero"`
+	Ban    string       `json:"ban,omitempty"`
+}
+
+func (t *turn) startJob(job Job) (*Job, error) {
+	job.ID = IDAt(t.now)
+	return &job, t.setJSON(JobPrefix+job.ID, job)
+}
+
+// EraseAuthor is the command to start erasing an author.
+type EraseAuthor struct {
+	Time time.Time
+	Staff
+	Author string
+}
+
+// EraseAuthor keeps imports from bringing the author back from now on, and returns the job that does the rest.
+func (w *Writer) EraseAuthor(e *EraseAuthor) (*Job, error) { return run(w, asStaff, e.Time, e) }
+
+func (e *EraseAuthor) decide(t *turn) (*Job, error) {
+	if err := t.setJSON(ErasedPrefix+e.Author, t.now); err != nil {
+		return nil, err
+	}
+	if err := t.audit(e.Staff, "erase", e.Author, Detail{}); err != nil {
+		return nil, err
+	}
+	return t.startJob(Job{Kind: Erasing, Staff: e.Staff, Author: e.Author})
+}
+
+// Step is the command to remove or erase some of a job's comments or, with none, to end the job.
+type Step struct {
+	Time time.Time
+	Job  Job
+	IDs  []store.ID
+}
+
+// Step returns how many comments it changed.
+func (w *Writer) Step(s *Step) (int, error) { return run(w, asStaff, s.Time, s) }
+
+func (s *Step) decide(t *turn) (int, error) {
+	switch stored, err := t.Value(JobPrefix + s.Job.ID); {
+	case err != nil:
+		return 0, err
+	case stored == "":
+		return 0, ErrJobEnded
+	case len(s.IDs) == 0:
+		return 0, s.end(t)
+	case s.Job.Kind == Erasing:
+		return s.erase(t)
+	}
+	m := moderation{turn: t, by: s.Job.Staff, detail: Detail{Ban: s.Job.Ban}}
+	for _, id := range s.IDs {
+		standing := func(c *store.Comment) bool { return c.Status == store.Approved || c.Status == store.Pending }
+		if err := m.set(id, store.StatusChange{Status: store.Deleted}, standing); err != nil {
+			return 0, err
+		}
+	}
+	result, err := m.finish(banRemoveAction)
+	return result.Changed, err
+}
+
+func (s *Step) erase(t *turn) (erased int, err error) {
+	for _, id := range s.IDs {
+		c, err := t.Standing(id)
+		if err == nil && !c.Erased {
+			erased, err = erased+1, t.Erase(id, t.now, s.Job.Staff.Actor)
+			t.addresses = append(t.addresses, addresses.Note{Ref: store.Ref{Time: c.Time.UnixMicro(), ID: id}})
+		}
+		if err != nil {
+			return 0, err
+		}
+	}
+	return erased, nil
+}
+
+func (s *Step) end(t *turn) error {
+	if err := t.SetValue(store.Value{Name: JobPrefix + s.Job.ID}); err != nil || s.Job.Kind != Erasing {
+		return err
+	}
+	t.endsSegment = true // the queue has the texts too, and lets go of whole segments only
+	return t.audit(s.Job.Staff, "erase.done", s.Job.Author, Detail{})
+}

@@ -1,0 +1,66 @@
+package writer
+
+import (
+	"cmp"
+	"errors"
+	"fmt"
+	"slices"
+	"time"
+
+	"commentd/store"
+)
+
+const maxPins = 5
+
+// The refusals of a Pin.
+var (
+	ErrTooManyPins = fmt.Errorf("a thread can have %d pinned comments at most", maxPins)
+	ErrNotPinnable = errors.New("only an approved comment can be pinned")
+)
+
+// Pin is the command to pin a comment above the others, or to unpin it.
+type Pin struct {
+	Time time.Time
+	Staff
+	ID     store.ID
+	Pinned bool
+}
+
+// Pin returns the thread's pinned comments, the last to be pinned first. It unpins those that have been removed.
+func (w *Writer) Pin(p *Pin) ([]store.ID, error) { return run(w, asStaff, p.Time, p) }
+
+func (p *Pin) decide(t *turn) (pinned []store.ID, err error) {
+	c, err := t.Standing(p.ID)
+	if err != nil {
+		return nil, err
+	}
+	thread, err := t.Thread(p.ID.Slot)
+	floors, action := slices.Clone(thread.Pinned), "pin"
+	switch {
+	case err != nil:
+		return nil, err
+	case !p.Covers(thread.Channel):
+		return nil, ErrOtherChannel
+	case !p.Pinned:
+		floors, action = slices.DeleteFunc(floors, func(floor uint32) bool { return floor == c.Floor }), "unpin"
+	case c.Status != store.Approved:
+		return nil, ErrNotPinnable
+	case !slices.Contains(floors, c.Floor):
+		floors = slices.Insert(floors, 0, c.Floor)
+	}
+	floors = slices.DeleteFunc(floors, func(floor uint32) bool {
+		id := store.ID{Slot: p.ID.Slot, Floor: floor}
+		other, otherErr := t.Standing(id)
+		if err = cmp.Or(err, otherErr); other.Status == store.Approved {
+			pinned = append(pinned, id)
+		}
+		return other.Status != store.Approved
+	})
+	if err != nil || slices.Equal(floors, thread.Pinned) {
+		return pinned, err
+	} else if len(floors) > maxPins {
+		return nil, ErrTooManyPins
+	}
+	thread.Pinned = floors
+	return pinned, cmp.Or(failure(t.SetThread(thread)), t.audit(p.Staff, action, p.ID.String(), Detail{Channels: []string{thread.Channel}}))
+}

@@ -1,0 +1,69 @@
+package writer
+
+import (
+	"errors"
+	"strings"
+	"time"
+
+	"commentd/store"
+)
+
+// ErrNotUndoable refuses an Undo.
+var ErrNotUndoable = errors.New("only a change of status or a ban can be undone")
+
+// Undo is the command to take back what an audit entry records.
+type Undo struct {
+	Time time.Time
+	Staff
+	Entry store.AuditEntry
+}
+
+// Undone is the result of an Undo. Undoing a ban leaves a Job, which brings back what the ban removed.
+type Undone struct {
+	StatusResult
+	Job *Job
+}
+
+// Undo leaves alone, as conflicts, the comments that have changed since: so it never approves text that nobody has read.
+func (w *Writer) Undo(u *Undo) (Undone, error) { return run(w, asStaff, u.Time, u) }
+
+func (u *Undo) decide(t *turn) (undone Undone, err error) {
+	detail, ids := DetailOf(u.Entry), strings.Fields(u.Entry.Target)
+	switch {
+	case u.Entry.Action == banAction && len(u.Channels) > 0:
+		return undone, ErrOtherChannel
+	case u.Entry.Action == banAction:
+		undone.Job, err = u.undoBan(t)
+		return undone, err
+	case !Undoable(u.Entry) || len(detail.Was) != len(ids) || len(detail.Versions) != len(ids):
+		return undone, ErrNotUndoable
+	}
+	m := moderation{turn: t, by: u.Staff}
+	for i, text := range ids {
+		id, _ := store.ParseID(text) // the zero ID is missing
+		change := store.StatusChange{Status: store.Approved, Reported: true}
+		if status, plain := store.ParseStatus(detail.Was[i]); plain {
+			change = store.StatusChange{Status: status}
+		}
+		if err := m.set(id, change, func(c *store.Comment) bool { return c.Version == detail.Versions[i] }); err != nil {
+			return undone, err
+		}
+	}
+	undone.StatusResult, err = m.finish("undo")
+	return undone, err
+}
+
+// undoBan also ends the ban's own job, if that is still removing comments.
+func (u *Undo) undoBan(t *turn) (*Job, error) {
+	id := IDAt(u.Entry.Time)
+	if _, err := t.lift(id); err != nil {
+		return nil, err
+	}
+	if err := t.SetValue(store.Value{Name: JobPrefix + id}); err != nil {
+		return nil, err
+	}
+	if err := t.audit(u.Staff, "unban", u.Entry.Target, Detail{Ban: id}); err != nil {
+		return nil, err
+	}
+	return t.startJob(Job{Kind: Reinstating, Staff: u.Staff, Ban: id})
+}

@@ -1,0 +1,106 @@
+package writer
+
+import (
+	"cmp"
+	"fmt"
+	"slices"
+	"strings"
+	"time"
+
+	"github.com/cespare/xxhash/v2"
+
+	"commentd/store"
+)
+
+// A word list is stored in parts, by hash, so that adding a word rewrites little.
+const (
+	// WordsValue names a value that changes whenever a list does.
+	WordsValue = "words"
+	// MaxWords is the most entries that a list can have.
+	MaxWords  = 100_000
+	wordParts = 64
+)
+
+// ErrTooManyWords refuses a change that would make a list too long.
+var ErrTooManyWords = fmt.Errorf("a word list can have %d entries at most", MaxWords)
+
+// ReadWords returns the list "block" or "review", in no order.
+func ReadWords(s *store.Store, list string) (words []string, err error) {
+	err = s.Values(wordsPrefix(list), "", func(part store.Value) bool {
+		words = append(words, strings.Split(part.Text, "\n")...)
+		return true
+	})
+	return words, err
+}
+
+func wordsPrefix(list string) string { return WordsValue + "/" + list + "/" }
+
+// ListChange is what to do to one list. Entries are clean, and not empty.
+type ListChange struct {
+	Clear       bool // first
+	Remove, Add []string
+}
+
+// ChangeWords is the command to change the word lists.
+type ChangeWords struct {
+	Time time.Time
+	Staff
+	Block, Review ListChange
+}
+
+// ChangeWords changes both lists or neither.
+func (w *Writer) ChangeWords(c *ChangeWords) error { return failure(run(w, asStaff, c.Time, c)) }
+
+func (c *ChangeWords) decide(t *turn) (nothing, error) {
+	block, blockErr := c.Block.apply(t, "block")
+	review, reviewErr := c.Review.apply(t, "review")
+	if err := cmp.Or(blockErr, reviewErr); err != nil || block+review == "" {
+		return nothing{}, err
+	}
+	if err := t.SetValue(store.Value{Name: WordsValue, Text: IDAt(t.now)}); err != nil {
+		return nothing{}, err
+	}
+	return nothing{}, t.audit(c.Staff, "words", strings.TrimSpace(block+" "+review), Detail{})
+}
+
+func byPart(words []string) (parts [wordParts][]string) {
+	for _, word := range words {
+		i := xxhash.Sum64String(word) % wordParts
+		parts[i] = append(parts[i], word)
+	}
+	return parts
+}
+
+// apply returns a summary for the audit trail, which is empty if nothing changed.
+func (c *ListChange) apply(t *turn, list string) (summary string, err error) {
+	removed, added := byPart(c.Remove), byPart(c.Add)
+	before, after, changed := 0, 0, false
+	for i := range wordParts {
+		name := fmt.Sprintf("%s%02d", wordsPrefix(list), i)
+		old, err := t.Value(name)
+		if err != nil {
+			return "", err
+		}
+		words := strings.FieldsFunc(old, func(r rune) bool { return r == '\n' })
+		before += len(words)
+		slices.Sort(removed[i])
+		words = append(slices.DeleteFunc(words, func(word string) bool {
+			_, goes := slices.BinarySearch(removed[i], word)
+			return goes || c.Clear
+		}), added[i]...)
+		slices.Sort(words)
+		words = slices.Compact(words)
+		after += len(words)
+		if text := strings.Join(words, "\n"); text != old {
+			if changed, err = true, t.SetValue(store.Value{Name: name, Text: text}); err != nil {
+				return "", err
+			}
+		}
+	}
+	if after > MaxWords {
+		return "", ErrTooManyWords
+	} else if changed {
+		summary = fmt.Sprintf("%s:%d→%d", list, before, after)
+	}
+	return summary, nil
+}
