@@ -60,7 +60,7 @@ func (r *archiveRig) everyKindOfEventSurvives() {
 	r.importLines(lines...)
 	d := serve(t, r.dir)
 	var posted []client.Comment
-	for i := range 6 {
+	for i := range 7 {
 		posted = append(posted, Must(d.Post(client.Draft{Thread: "news", Text: fmt.Sprint("comment ", i), Name: "Ann"})))
 	}
 	by := func(i int) client.Client { return d.As(posted[i].Token) }
@@ -82,6 +82,11 @@ func (r *archiveRig) everyKindOfEventSurvives() {
 			r.send(d.admin(), "PUT", "admin/threads", map[string]any{"thread": "old", "title": "Old", "url": "https://example.com/old",
 				"channel": "sports", "topics": []string{"nba"}, "state": "closed", "moderation": "pre", "aliases": []string{"older"}})
 			r.send(d.admin(), "PATCH", "admin/settings", map[string]any{"guests": false})
+			r.send(d.admin(), "PUT", "admin/comments/"+posted[3].ID+"/pin", nil)
+			r.send(d.admin(), "PUT", "admin/words", map[string]any{"block": []string{"赌博"}, "review": []string{"pills"}})
+			r.send(d.admin(), "POST", "admin/bans", map[string]any{"cidr": "192.0.2.0/24", "reason": "a flood"})
+			r.send(d.admin(), "POST", "admin/moderators", map[string]any{"name": "Night desk"})
+			r.send(d.admin(), "POST", "admin/authors/"+posted[6].Author.ID+"/erase", nil)
 		},
 	} {
 		r.archiver("run", "--once").expect(t, 0)
@@ -91,15 +96,17 @@ func (r *archiveRig) everyKindOfEventSurvives() {
 	r.withDatabase(r.database + "b").archiveAndVerify()
 	Equal(t, "the archived comments", r.query("SELECT text, status, up, down, edited, withdrawn, decided_for FROM comments WHERE thread = 'news' ORDER BY floor"),
 		"edited|approved|1|1|1|0|\nedited while pending|pending|0|0|1|0|a look\ncomment 2|approved|0|0|0|0|\n"+
-			"comment 3|approved|0|0|0|0|\ncomment 4|deleted|0|0|0|1|\ncomment 5|spam|0|0|0|0|")
+			"comment 3|approved|0|0|0|0|\ncomment 4|deleted|0|0|0|1|\ncomment 5|spam|0|0|0|0|\n|deleted|0|0|0|0|")
+	Equal(t, "the erased author", r.query("SELECT name, erased FROM comments WHERE thread = 'news' AND floor = 7"), "|1")
 	Equal(t, "the kinds of event made", len(r.queuedKinds()), int(store.LastKind))
 
 	restored := r.withNewDir()
-	restored.archiver("restore").expect(t, 0, "restored 52 comments in 2 threads")
+	restored.archiver("restore").expect(t, 0, "restored 53 comments in 2 threads")
 	run("commentd", "check", "--data", restored.dir).expect(t, 0)
 	OK(os.WriteFile(filepath.Join(restored.dir, "site-secret"), Must(os.ReadFile(filepath.Join(r.dir, "site-secret"))), 0o600))
 	back := serve(t, restored.dir)
-	paths := []string{"admin/settings", "admin/threads?thread=old", "counts?thread=news&thread=older", "config"}
+	paths := []string{"admin/settings", "admin/threads?thread=old", "counts?thread=news&thread=older", "config",
+		"admin/words", "admin/bans", "admin/moderators", "admin/audit"}
 	for _, thread := range []string{"news", "old", "older"} {
 		for _, more := range []string{"", "&page=2", "&page=3", "&order=oldest", "&view=threaded"} {
 			paths = append(paths, "comments?thread="+thread+more)

@@ -62,11 +62,11 @@ func (w *world) Load(_ string, urgent bool, choose func(int) (int, int)) (pageca
 	return run, nil
 }
 
-func (w *world) Assemble(_ string, page pagecache.Run) []byte {
+func (w *world) Assemble(_ string, page pagecache.Run) ([]byte, error) {
 	if w.late != nil {
 		w.late()
 	}
-	return fmt.Append(nil, page.Total, page.Items)
+	return fmt.Append(nil, page.Total, page.Items), nil
 }
 
 // stage makes a change show in the Source, and returns the call that tells the cache.

@@ -95,33 +95,6 @@ func TestAClosedThreadStillTakesReportsAndDeletions(t *testing.T) {
 	}, []string{closed, closed, closed, "", ""})
 }
 
-func TestNoPublicRouteShowsWhatIsNotPublic(t *testing.T) {
-	for name, remove := range map[string]func(*site, []string){
-		"a hidden thread":  func(s *site, _ []string) { s.describe(object{"thread": "story", "state": "hidden"}) },
-		"removed comments": func(s *site, ids []string) { Must(s.admin.SetStatus("rejected", ids[:2]...)) },
-	} {
-		s := newSite(t, func(s *site) { s.nodeOptions.Views.Every = time.Hour }) // so that the views stay behind
-		s.describe(object{"thread": "story", "title": "Storm", "topics": []string{"rain"}})
-		ids := []string{s.post("story", "secret").ID}
-		for i, text := range []string{"secret reply", "quoting"} {
-			ids = append(ids, Must(s.Post(client.Draft{Thread: "story", Text: text, Parent: ids[i]})).ID)
-		}
-		Must(s.admin.Vote(ids[0], 1))
-		s.settle()
-		paths := []string{"/html/comments?thread=story", "/api/v1/comments?topic=rain", "/api/v1/comments/" + ids[0], "/api/v1/comments/" + ids[2], "/api/v1/comments/" + ids[0] + "/replies"}
-		for _, more := range []string{"", "&size=5", "&order=oldest", "&order=hot", "&order=top", "&view=threaded", "&around=" + ids[0]} {
-			paths = append(paths, client.ListPath("story", more))
-		}
-		for _, shown := range []bool{true, false} {
-			for _, path := range paths {
-				reply := Must(s.Do("GET", path, nil))
-				Equal(t, name+": "+path, []bool{strings.Contains(string(reply.Body), "secret"), reply.Status >= 500}, []bool{shown, false})
-			}
-			remove(s, ids)
-		}
-	}
-}
-
 func TestAHiddenThreadCountsNothingUntilItIsOpened(t *testing.T) {
 	s := newSite(t)
 	ids := s.fill("story", 2)

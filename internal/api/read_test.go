@@ -128,6 +128,6 @@ func TestAChangeOfStatusReportsConflictsAndMissingIDs(t *testing.T) {
 	result := Must(client.Call[client.StatusResult](s.admin, "POST", "/api/v1/admin/comments/status", map[string]any{
 		"status": "deleted", "ids": []string{ids[1], ids[2], ids[2], unknown, "nonsense"}, "versions": map[string]int{ids[1]: 1, ids[2]: 1},
 	}))
-	Equal(t, "the result", result, client.StatusResult{Changed: 1, Conflicts: []string{ids[1]}, Missing: []string{unknown, "nonsense"}})
+	Equal(t, "the result", result, client.StatusResult{Changed: 1, Conflicts: []string{ids[1]}, Missing: []string{unknown, "nonsense"}, Audit: auditOf(s.admin)[0].ID})
 	Equal(t, "what is left", s.texts("story"), []string{"3"})
 }

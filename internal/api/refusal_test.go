@@ -65,7 +65,7 @@ func TestBadRequestsGetAProblemThatNamesTheCause(t *testing.T) {
 		{method: "POST", path: status, want: "401 token_required", detail: "Bearer"},
 		{method: "POST", path: status, token: "guess", want: "401 bad_token", detail: "token"},
 		{method: "POST", path: status, token: guest, want: "403 forbidden", detail: "token"},
-		{method: "POST", path: status, token: guest, body: long(" ", 64<<10+1), want: "413 body_too_large", detail: "admin"},
+		{method: "POST", path: status, token: guest, body: long(" ", 64<<10+1), want: "413 body_too_large", detail: "staff"},
 		{method: "POST", path: status, token: adminToken, body: long(" ", 1<<20) + `{"ids":[],"status":"gone"}`, want: "400 bad_status", detail: "deleted"},
 		{method: "POST", path: status, token: adminToken, body: `{"status":"spam"}`, want: "400 bad_ids", detail: "ids"},
 		{method: "POST", path: status, token: adminToken, body: `{"status":"spam","ids":[""` + long(`,""`, 1000) + `]}`, want: "400 too_many_ids", detail: "1000"},

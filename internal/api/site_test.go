@@ -33,6 +33,7 @@ type site struct {
 	admin, private client.Client
 	disk           *simdisk.FS
 	node           *node.Node
+	routes         []api.Route
 
 	nodeOptions node.Options
 	apiOptions  api.Options
@@ -41,7 +42,7 @@ type site struct {
 
 func newSite(t *testing.T, configure ...func(*site)) *site {
 	s := &site{disk: simdisk.New()}
-	s.nodeOptions.Writer.RetryEvery = time.Millisecond
+	s.nodeOptions.Writer.RetryEvery, s.nodeOptions.Desk.Every, s.apiOptions.NoRateLimits = time.Millisecond, 20*time.Millisecond, true
 	for _, c := range configure {
 		c(s)
 	}
@@ -64,7 +65,7 @@ func (s *site) start() {
 		return client.Client{Base: "http://" + listener.Addr().String()}
 	}
 	s.node, s.Client, s.private = n, listen(api.Public), listen(api.Private)
-	s.admin = s.As(adminToken)
+	s.admin, s.routes = s.As(adminToken), server.Routes()
 	s.stop = func() {
 		cancel()
 		OK(errors.Join(<-served, <-served, n.Close()))

@@ -97,6 +97,7 @@ type Comment struct {
 	Thread, Title, URL    string
 	Status, Reason, Token string
 	Edited, Removed       bool
+	Pinned                bool
 	Children              []Comment
 	More                  string
 }
@@ -114,7 +115,7 @@ type Page struct {
 	Total, Page, Pages, Size int
 	Exact                    bool
 	Next, Prev               string
-	Comments                 []Comment
+	Comments, Pinned         []Comment
 }
 
 // Draft is a comment to post.
@@ -156,6 +157,7 @@ func (c Client) All(thread string) (all []Comment, err error) {
 type StatusResult struct {
 	Changed            int
 	Conflicts, Missing []string
+	Audit              string
 }
 
 // SetStatus needs a moderator's token.

@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"log/slog"
 	"math/rand/v2"
+	"net/netip"
 	"reflect"
 	"slices"
 	"testing"
@@ -30,6 +31,8 @@ const twinA, twinB = "news/storm-alert", "newsgb3ibemLChw2"
 
 const dataDir = "/data"
 
+var posterAddress = netip.MustParseAddr("192.0.2.7")
+
 // tight makes everything that is bounded meet its bound within a short test.
 func tight(fs disk.FS) node.Options {
 	opts := node.Options{FS: fs}
@@ -37,6 +40,7 @@ func tight(fs disk.FS) node.Options {
 	opts.Store.OpenThreads, opts.Store.ExactPages = 2, 3
 	opts.Pages.CacheBytes = 96 << 10
 	opts.Writer.CheckpointBytes, opts.Writer.RetryEvery = 2<<10, time.Millisecond
+	opts.Desk.Every = time.Hour
 	opts.Views.Every, opts.Views.SaveEvery = time.Hour, time.Nanosecond // they move, and let the queue go, when a test settles them
 	return opts
 }
@@ -48,6 +52,7 @@ type modelled struct {
 	text   string
 	parent int
 	status store.Status
+	erased bool
 }
 
 func (m model) clone() model {
@@ -197,12 +202,12 @@ func (d *driver) id(key string, floor int) store.ID {
 // post sometimes replies, and sometimes is held for review.
 func (d *driver) post(key string) error {
 	c := modelled{text: fmt.Sprintf("评论 \"%d\"", d.rng.Uint32()), status: store.Approved}
-	if d.rng.IntN(8) == 0 {
-		c.status = store.Pending
-	}
 	p := &writer.Post{
-		Time: time.Now(), Thread: key, Text: c.text, Status: c.status, Author: store.Author{ID: "g1", Kind: store.Guest},
-		Retry: writer.Retry{Key: d.rng.Uint64(), Body: 1},
+		Time: time.Now(), Thread: key, Text: c.text, Retry: writer.Retry{Key: d.rng.Uint64(), Body: 1},
+		By: writer.Reader{Author: store.Author{ID: "g1", Kind: store.Guest}, Address: posterAddress},
+	}
+	if d.rng.IntN(8) == 0 {
+		c.status, p.HeldFor = store.Pending, []string{"links"}
 	}
 	if floor := d.rng.IntN(3*len(d.model[key]) + 1); floor < len(d.model[key]) && d.model[key][floor].status == store.Approved {
 		c.parent, p.Parent = floor+1, d.id(key, floor+1)
@@ -230,7 +235,7 @@ func (d *driver) setStatus(key string, first, last int, status store.Status) err
 	}
 	changed := 0
 	for floor := first; floor <= last; floor++ {
-		if c := &d.model[key][floor-1]; c.status != status {
+		if c := &d.model[key][floor-1]; c.status != status && !c.erased {
 			c.status, changed = status, changed+1
 		}
 	}
@@ -238,6 +243,17 @@ func (d *driver) setStatus(key string, first, last int, status store.Status) err
 		return fmt.Errorf("%s: %d comments changed, want %d", key, result.Changed, changed)
 	}
 	return nil
+}
+
+// erase blanks one comment, which rewrites bytes that earlier commands wrote.
+func (d *driver) erase(key string, floor int) error {
+	job, err := d.Writer.EraseAuthor(&writer.EraseAuthor{Time: time.Now(), Author: "somebody"})
+	if err == nil {
+		_, err = d.Writer.Step(&writer.Step{Time: time.Now(), Job: *job, IDs: []store.ID{d.id(key, floor)}})
+	}
+	c := &d.model[key][floor-1]
+	c.status, c.erased = store.Deleted, true
+	return err
 }
 
 // importSome adds comments in one command, which also writes to the state table.
@@ -261,13 +277,15 @@ func (d *driver) importSome(key string, count int) error {
 	return err
 }
 
-// step makes one random change, in one command.
+// step makes one random change, which one command makes visible.
 func (d *driver) step(keys ...string) error {
 	key := keys[d.rng.IntN(len(keys))]
 	floors := len(d.model[key])
 	switch roll := d.rng.IntN(10); {
 	case roll == 0:
 		return d.importSome(key, 1+d.rng.IntN(15))
+	case roll == 1 && floors > 0:
+		return d.erase(key, 1+d.rng.IntN(floors))
 	case roll < 4 && floors > 0:
 		first := 1 + d.rng.IntN(floors)
 		statuses := []store.Status{store.Approved, store.Approved, store.Pending, store.Rejected, store.Spam, store.Deleted}

@@ -14,6 +14,7 @@ import (
 	"commentd/internal/simdisk"
 	. "commentd/internal/testbed"
 	"commentd/internal/writer"
+	"commentd/store"
 )
 
 var cutKeys = []string{twinA, twinB, "busy", "busy", "busy"}
@@ -94,8 +95,13 @@ func (h *history) verify(c cut) (err error) {
 	}
 	defer func() { err = errors.Join(err, n.Close()) }()
 	if retried := h.posts[c.acknowledged]; retried != nil {
-		if posted, err := n.Writer.Post(retried); err != nil || posted.Text != retried.Text {
+		posted, err := n.Writer.Post(retried)
+		if err != nil || !posted.Repeated || (posted.Text != retried.Text && !posted.Erased) {
 			return fmt.Errorf("a retried post gave %v, %w", posted, err)
+		}
+		address, err := n.Writer.Addresses().Find(store.Ref{Time: posted.Time.UnixMicro(), ID: store.ID{Slot: posted.Slot, Floor: posted.Floor}})
+		if err != nil || (address == posterAddress) == posted.Erased {
+			return fmt.Errorf("the address of %v is %v, %w", posted, address, err)
 		}
 	}
 	if err = h.models[c.acknowledged].compare(n, cutKeys[:3]...); err != nil && c.latest < len(h.models) {
@@ -147,7 +153,7 @@ func TestEveryAcknowledgedChangeSurvivesAPowerCutAtAnyStep(t *testing.T) {
 		for _, c := range h.cuts {
 			seen[string(c.before.Kind)+" "+filepath.Ext(c.before.Path)] = true
 		}
-		for _, op := range []string{"write .idx", "write .dat", "sync .seg", "remove .seg", "synctree ", "sync .sst", "truncate .seg"} {
+		for _, op := range []string{"write .idx", "write .dat", "write .adr", "sync .seg", "remove .seg", "synctree ", "sync .sst", "truncate .seg"} {
 			if !seen[op] {
 				t.Errorf("seed %d: the workload never reached %q", seed, op)
 			}
@@ -162,6 +168,7 @@ func TestThePowerCutTestFailsWhenASyncIsTakenOut(t *testing.T) {
 		"queue directory":   "/queue",
 		"new queue segment": ".seg.tmp",
 		"thread files":      "/threads",
+		"addresses":         ".adr",
 		"checkpoint":        "/checkpoint.tmp",
 		"data directory":    dataDir,
 	} {

@@ -13,5 +13,9 @@ func (r *Reader) Stored(t *testing.T, key string, q store.Query) string {
 	if err := r.store.ReadPage(key, q, &page); err != nil {
 		t.Fatal(err)
 	}
-	return string(appendStored(nil, key, q, &page))
+	body, err := r.closeList(appendAll(appendStoredHeading(nil, key, q, &page), &page), key, page.Number, page.Outline)
+	if err != nil {
+		t.Fatal(err)
+	}
+	return string(body)
 }

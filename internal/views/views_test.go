@@ -65,7 +65,8 @@ func (w *world) change() {
 		chosen := slices.DeleteFunc(slices.Clone(topics), func(string) bool { return w.rng.IntN(3) == 0 })
 		Must(w.Writer.DescribeThread(&writer.DescribeThread{Key: key, Topics: &chosen, State: new(store.ThreadState(w.rng.IntN(8) / 7 * 2))}))
 	case roll < 7:
-		_, _ = w.Writer.Vote(now, id, store.Author{ID: fmt.Sprint(w.rng.IntN(3))}, int8(w.rng.IntN(3)-1)) // refused unless it is public
+		voter := writer.Reader{Author: store.Author{ID: fmt.Sprint(w.rng.IntN(3))}}
+		_, _ = w.Writer.Vote(&writer.Vote{Time: now, ID: id, By: voter, Value: int8(w.rng.IntN(3) - 1)}) // refused unless it is public
 	default:
 		command := &writer.SetStatus{Status: store.Status(1 + w.rng.IntN(2))}
 		for i := range uint32(w.rng.IntN(200)) {

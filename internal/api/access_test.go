@@ -1,0 +1,165 @@
+package api_test
+
+import (
+	"fmt"
+	"strings"
+	"testing"
+	"time"
+
+	"github.com/golang-jwt/jwt/v5"
+
+	"commentd/internal/client"
+	. "commentd/internal/testbed"
+)
+
+func TestEveryAdminRouteRefusesThoseWhoMayNotUseIt(t *testing.T) {
+	s := newSite(t)
+	s.describe(object{"thread": "story", "channel": "news"})
+	posted, other := s.post("story", "one"), s.post("story", "two")
+	entry := Must(s.admin.SetStatus("rejected", other.ID)).Audit
+	ban := s.ban(object{"author": "nobody"})
+	revoked, byID := s.moderator(object{"name": "Gone"}), s.moderator(object{"name": "By id"})
+	s.moderator(object{"name": "By name"})
+	Equal(t, "revoking", call(s.admin, "DELETE", "admin/moderators?name=Gone", nil), "")
+
+	// Each is a request that is about the channel "news", and that the admin may make.
+	requests := map[string]struct {
+		id   string
+		body any
+	}{
+		"POST comments/status":    {body: object{"ids": []string{posted.ID}, "status": "approved"}},
+		"PUT comments/{id}/pin":   {id: posted.ID},
+		"POST audit/{id}/undo":    {id: entry},
+		"PUT threads":             {body: object{"thread": "story", "title": "Storm"}},
+		"POST authors/{id}/erase": {id: other.Author.ID},
+		"POST bans":               {body: object{"author": posted.Author.ID}},
+		"DELETE bans/{id}":        {id: ban.ID},
+		"PATCH settings":          {body: object{"guests": false}},
+		"POST moderators":         {body: object{"name": "New"}},
+		"DELETE moderators":       {body: object{"name": "By name"}},
+		"DELETE moderators/{id}":  {id: byID.id},
+	}
+	asAdmin := claims(object{"role": "admin"})
+	callers := []struct {
+		name string
+		client.Client
+		status string
+	}{
+		{"no token", s.Client, "401"},
+		{"a guest", s.As(posted.Token), "403"},
+		{"a signed-in reader", s.signedIn(nil), "403"},
+		{"an expired JWT", s.signedIn(object{"role": "admin", "exp": time.Now().Add(-time.Minute).Unix()}), "401"},
+		{"a wrongly signed JWT", s.As(Must(jwt.NewWithClaims(jwt.SigningMethodHS256, asAdmin).SignedString([]byte("another secret")))), "401"},
+		{"alg none", s.As(Must(jwt.NewWithClaims(jwt.SigningMethodNone, asAdmin).SignedString(jwt.UnsafeAllowNoneSignatureType))), "401"},
+		{"a revoked moderator", revoked.Client, "401"},
+		{"the CMS's moderator of another channel", s.signedIn(object{"role": "moderator", "channels": []string{"sports"}}), "403"},
+		{"a named moderator of another channel", s.moderator(object{"name": "Sports", "channels": []string{"sports"}}).Client, "403"},
+	}
+	tried := 0
+	for _, route := range s.routes {
+		name, isAdmin := strings.CutPrefix(route.Pattern, "/api/v1/admin/")
+		if !isAdmin {
+			continue
+		}
+		request, position := requests[route.Method+" "+name], s.node.Queue.Last()
+		path := "admin/" + strings.Replace(name, "{id}", request.id, 1) + "?channel=news"
+		for _, caller := range callers {
+			status, _, _ := strings.Cut(call(caller.Client, route.Method, path, request.body), " ")
+			Equal(t, fmt.Sprint(route, " for ", caller.name), status, caller.status)
+		}
+		Equal(t, fmt.Sprint("commands stored by refusals of ", route), s.node.Queue.Last(), position)
+		Equal(t, fmt.Sprint(route, " for the admin"), call(s.admin, route.Method, path, request.body), "")
+		tried++
+	}
+	if tried < len(requests) {
+		t.Errorf("only %d routes were tried", tried)
+	}
+}
+
+func TestAModeratorsListsHaveOnlyTheirChannels(t *testing.T) {
+	s := newSite(t)
+	s.configure(object{"moderation": "pre", "routes": []object{{"prefix": "news", "channel": "news"}, {"prefix": "sports", "channel": "sports"}}})
+	author := s.signedIn(nil)
+	for _, thread := range []string{"news", "sports"} {
+		Must(author.Post(client.Draft{Thread: thread, Text: "on " + thread}))
+		Must(s.admin.SetStatus("spam", s.post(thread, "spam on "+thread).ID))
+	}
+	s.settle()
+	sports := s.moderator(object{"name": "Sports", "channels": []string{"sports"}})
+	for _, path := range []string{"comments", "comments?status=pending", "comments?q=on", "comments?author=" + meIn(author, "news").Author.ID, "threads"} {
+		body := string(Must(sports.Do("GET", "/api/v1/admin/"+path, nil)).Body)
+		Equal(t, path, []bool{strings.Contains(body, "sports"), strings.Contains(body, "news")}, []bool{true, false})
+	}
+	Equal(t, "the queue's size", find(sports.Client, "status=pending").Total, 1)
+	Equal(t, "the audit trail", len(auditOf(sports.Client)), 1)
+	Equal(t, "another channel's thread", call(sports.Client, "GET", "admin/comments?thread=news", nil), "403 other_channel")
+}
+
+// publicRequests gives, for each route that anyone may call, the ways of asking it about some comments.
+// Those that are marked show a public comment's text.
+func publicRequests(ids []string) map[string][]publicRequest {
+	reply := func(parent string) object { return object{"thread": "story", "text": "a reply", "parent": parent} }
+	lists := []publicRequest{{rest: "?topic=rain", shows: true}, {rest: "?topic=rain&order=oldest", shows: true}}
+	for _, more := range []string{"", "&size=5", "&exact=1", "&order=oldest", "&order=hot", "&order=top", "&view=threaded", "&around=" + ids[0]} {
+		lists = append(lists, publicRequest{rest: "?thread=story" + more, shows: true})
+	}
+	return map[string][]publicRequest{
+		"GET /api/v1/comments":              lists,
+		"GET /api/v1/comments/{id}":         {{id: ids[0], shows: true}, {id: ids[2], shows: true}},
+		"GET /api/v1/comments/{id}/replies": {{id: ids[0], shows: true}},
+		"GET /html/comments":                {{rest: "?thread=story", shows: true}},
+		"POST /api/v1/comments":             {{body: reply(ids[0]), shows: true}},
+		"GET /api/v1/counts":                {{rest: "?thread=story"}},
+		"POST /api/v1/counts":               {{body: object{"threads": []string{"story"}}}},
+		"GET /api/v1/rankings":              {{}},
+		"GET /api/v1/config":                {{}},
+		"GET /api/v1/me":                    {{rest: "?thread=story"}},
+		"POST /api/v1/guests":               {{}},
+		"PATCH /api/v1/comments/{id}":       {{id: ids[0], body: object{"text": "mine"}}, {id: ids[2], body: object{"text": "edited"}, shows: true}},
+		"DELETE /api/v1/comments/{id}":      {{id: ids[0]}},
+		"PUT /api/v1/comments/{id}/vote":    {{id: ids[0], body: object{"value": 1}}},
+		"POST /api/v1/comments/{id}/report": {{id: ids[0]}},
+		"GET /healthz":                      {{}},
+		"GET /readyz":                       {{}},
+		"GET /metrics":                      {{}},
+	}
+}
+
+type publicRequest struct {
+	id, rest string
+	body     any
+	shows    bool
+}
+
+func TestNoPublicRouteShowsWhatIsNotPublic(t *testing.T) {
+	for _, removal := range []string{"hidden", "pending", "rejected", "spam", "deleted"} {
+		s := newSite(t, func(s *site) { s.nodeOptions.Views.Every = time.Hour }) // so that the views stay behind
+		s.describe(object{"thread": "story", "title": "Storm", "topics": []string{"rain"}})
+		reader := Must(s.Guest())
+		ids := []string{s.post("story", "secret").ID}
+		ids = append(ids, Must(s.Post(client.Draft{Thread: "story", Text: "secret reply", Parent: ids[0]})).ID)
+		ids = append(ids, Must(reader.Post(client.Draft{Thread: "story", Text: "quoting", Parent: ids[1]})).ID)
+		Must(s.admin.Vote(ids[0], 1))
+		Equal(t, "pinning", call(s.admin, "PUT", "admin/comments/"+ids[0]+"/pin", nil), "")
+		s.settle()
+
+		tryAll := func(public bool) {
+			for _, route := range s.routes {
+				requests := publicRequests(ids)[route.Method+" "+route.Pattern]
+				if len(requests) == 0 && !strings.Contains(route.Pattern, "/admin/") {
+					t.Fatalf("this test does not know %v", route)
+				}
+				for _, r := range requests {
+					reply := Must(reader.Do(route.Method, strings.Replace(route.Pattern, "{id}", r.id, 1)+r.rest, r.body))
+					Equal(t, fmt.Sprint(removal, route, r), []bool{strings.Contains(string(reply.Body), "secret"), reply.Status >= 500}, []bool{public && r.shows, false})
+				}
+			}
+		}
+		if tryAll(true); removal == "hidden" {
+			s.describe(object{"thread": "story", "state": "hidden"})
+		} else {
+			Must(s.admin.SetStatus(removal, ids[:2]...))
+		}
+		tryAll(false)
+	}
+}
