@@ -11,6 +11,7 @@ import (
 	"path/filepath"
 	"strings"
 	"syscall"
+	"time"
 
 	"commentd/internal/child"
 	"commentd/internal/client"
@@ -21,6 +22,8 @@ const (
 	largeSize   = 1_000_000
 	adminToken  = "for the benchmark"
 )
+
+type object = map[string]any
 
 // loadTexts without a corpus makes Chinese texts as long as real ones: about 120 bytes on average.
 func loadTexts(corpus string) (texts []string, err error) {
@@ -45,19 +48,22 @@ func loadTexts(corpus string) (texts []string, err error) {
 
 // importComments spreads comments over threads, with a tenth removed and a tenth replies, and
 // returns the most memory that the import held, in MiB.
-func (b *bench) importComments(data string, count int, threadOf func(i int) string) (float64, error) {
+func (b *bench) importComments(data string, count int, threadOf func(i int) string, amend ...func(i int, line object)) (float64, error) {
 	file, err := os.Create(b.path("comments.jsonl"))
 	if err != nil {
 		return 0, err
 	}
 	buffered, rng := bufio.NewWriter(file), rand.New(rand.NewPCG(2, 2))
 	for i := 0; i < count && err == nil; i++ {
-		line := map[string]any{"thread": threadOf(i), "id": i + 1, "name": fmt.Sprint("网友", rng.IntN(1e5)), "text": b.texts[i%len(b.texts)]}
+		line := object{"thread": threadOf(i), "id": i + 1, "name": fmt.Sprint("网友", rng.IntN(1e5)), "text": b.texts[i%len(b.texts)]}
 		if rng.IntN(10) == 0 {
 			line["status"] = "deleted"
 		}
 		if parent := i - 1 - rng.IntN(50); rng.IntN(10) == 0 && parent >= 0 && threadOf(parent) == threadOf(i) {
 			line["parent"] = parent + 1
+		}
+		for _, amend := range amend {
+			amend(i, line)
 		}
 		err = json.NewEncoder(buffered).Encode(line)
 	}
@@ -73,13 +79,27 @@ func (b *bench) importComments(data string, count int, threadOf func(i int) stri
 
 func inLargeThread(int) string { return largeThread }
 
-// largeStore returns a data directory with the large thread.
-func (b *bench) largeStore() (dir string, err error) {
-	dir = cmp.Or(b.Large, b.path("large"))
-	if _, err = os.Stat(dir); err != nil {
-		_, err = b.importComments(dir, largeSize, inLargeThread)
+// serveSeeded serves comments that came a second apart, once the views have seen them all.
+func (b *bench) serveSeeded(name string, count int, threadOf func(int) string, amend ...func(int, object)) (*child.Process, client.Client, error) {
+	dir := filepath.Join(cmp.Or(b.Keep, b.dir), "seeded-"+name)
+	if _, err := os.Stat(dir); err != nil {
+		amend = append(amend, func(i int, line object) { line["time"] = time.Date(2024, 5, 1, 0, 0, i, 0, time.UTC) })
+		if _, err := b.importComments(dir, count, threadOf, amend...); err != nil {
+			return nil, client.Client{}, err
+		}
+		if output, err := b.onCore(0, filepath.Join(b.Bin, "commentd"), "reindex", "--data", dir).CombinedOutput(); err != nil {
+			return nil, client.Client{}, fmt.Errorf("reindex: %w\n%s", err, output)
+		}
 	}
-	return dir, err
+	return b.serve(dir)
+}
+
+func (b *bench) serveLarge() (*child.Process, client.Client, error) {
+	return b.serveSeeded("thread", largeSize, inLargeThread)
+}
+
+func overThreads(threads int) func(int) string {
+	return func(i int) string { return fmt.Sprint("story/", i%threads) }
 }
 
 // serve starts commentd on core 0.

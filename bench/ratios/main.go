@@ -30,7 +30,11 @@ var benchmarks = []struct {
 }{
 	{"import", importMemory},
 	{"read", reads},
+	{"votes", votes},
+	{"board", boards},
 	{"post", posts},
+	{"words", wordLists},
+	{"desk", desk},
 	{"start", startUp},
 	{"archive", archiving},
 }
@@ -40,7 +44,7 @@ type measureCommand struct {
 	Corpus   string        `help:"A file of comments, one a line. Without it, texts are generated."`
 	Duration time.Duration `default:"2s" help:"The length of one run."`
 	Runs     int           `default:"9" help:"Rounds of measurements, of which the median counts."`
-	Large    string        `help:"A data directory in which to keep the large thread from one use to the next."`
+	Keep     string        `help:"A directory in which to keep the large stores from one use to the next."`
 	Only     []string      `arg:"" optional:"" help:"The benchmarks to run; all of them by default."`
 }
 

@@ -2,6 +2,7 @@ package main
 
 import (
 	"fmt"
+	"net/http"
 
 	"commentd/internal/client"
 )
@@ -9,11 +10,7 @@ import (
 const readConnections = 64
 
 func reads(b *bench) error {
-	data, err := b.largeStore()
-	if err != nil {
-		return err
-	}
-	daemon, reader, err := b.serve(data)
+	daemon, reader, err := b.serveLarge()
 	if err != nil {
 		return err
 	}
@@ -44,5 +41,37 @@ func reads(b *bench) error {
 	report("first page", rates[1], "bare fasthttp", rates[0], "a second")
 	report("random pages of 1,000,000 comments", rates[2], "first page", rates[1], "a second")
 	report("the same with exact=1", rates[3], "first page", rates[1], "a second")
+	return nil
+}
+
+func boards(b *bench) error {
+	one, threadReader, err := b.serveLarge()
+	if err != nil {
+		return err
+	}
+	defer one.Kill()
+	many, boardReader, err := b.serveSeeded("board", largeSize, overThreads(1000), func(_ int, line object) { line["topics"] = []string{"storm"} })
+	if err != nil {
+		return err
+	}
+	defer many.Kill()
+
+	var measurements []func() (float64, error)
+	for _, list := range []string{threadReader.Base + client.ListPath(largeThread, ""), boardReader.Base + "/api/v1/comments?topic=storm"} {
+		page, err := client.Call[client.Page](client.Client{Base: list}, http.MethodGet, "", nil)
+		if err != nil {
+			return err
+		} else if page.Total < largeSize*85/100 {
+			return fmt.Errorf("%s lists only %d comments", list, page.Total)
+		}
+		measurements = append(measurements, b.rate(&load{url: list, connections: readConnections}),
+			b.rate(&load{url: list, connections: readConnections, script: "pages.lua", args: []string{fmt.Sprint(page.Pages)}}))
+	}
+	rates, err := b.rounds(measurements...)
+	if err != nil {
+		return err
+	}
+	report("first page of a board of 1,000 threads", rates[2], "of one thread", rates[0], "a second")
+	report("random pages of that board", rates[3], "of one thread", rates[1], "a second")
 	return nil
 }

@@ -20,6 +20,7 @@ type load struct {
 	connections int
 	script      string // optional
 	args        []string
+	token       string // optional
 
 	answered int // requests, over all runs
 }
@@ -28,6 +29,9 @@ type load struct {
 func (b *bench) rate(l *load) func() (float64, error) {
 	return func() (float64, error) {
 		args := []string{"-t1", fmt.Sprint("-c", l.connections), fmt.Sprintf("-d%.0fs", b.Duration.Seconds()), "--timeout", "10s", l.url}
+		if l.token != "" {
+			args = append(args, "-H", "Authorization: Bearer "+l.token)
+		}
 		if l.script != "" {
 			script, err := scripts.ReadFile(l.script)
 			if err == nil {
