@@ -4,9 +4,11 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"time"
 
 	"commentd/internal/node"
 	"commentd/internal/progress"
+	"commentd/internal/writer"
 	"commentd/store"
 )
 
@@ -161,5 +163,5 @@ func (r *restorer) write(items store.Contents) error {
 		return err
 	}
 	r.Threads, r.Comments = r.Threads+len(items.Threads), r.Comments+len(items.Comments)
-	return r.node.Writer.Restore(items)
+	return r.node.Writer.Restore(&writer.Restore{Time: time.Now(), Contents: items})
 }

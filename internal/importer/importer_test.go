@@ -59,7 +59,7 @@ func TestEveryFieldIsKept(t *testing.T) {
 	page := s.list("42")
 	first, thread, err := s.Store.Get(store.ID{Slot: page.Slot, Floor: 1})
 	OK(err)
-	Equal(t, "the thread", thread, store.Thread{Key: "42", Title: "T", Channel: "sports", Topics: []string{"nba"}})
+	Equal(t, "the thread", thread, store.Thread{Key: "42", Title: "T", Channel: "sports", Topics: []string{"nba"}, Opened: first.Time})
 	Equal(t, "the comment", first.Comment, store.Comment{
 		Floor: 1, Time: time.Date(2024, 5, 1, 8, 0, 0, 0, time.UTC), Text: "支持", Attrs: map[string]string{"k": "1"},
 		Author: store.Author{ID: first.Author.ID, Name: "小王", Kind: store.Imported}, Origin: store.Origin{Source: "old", ID: "=12", Author: "9"},
@@ -176,4 +176,20 @@ func (s originSink) Import(command *writer.Import) (writer.ImportResult, error) 
 		s[c.Comment.Origin.ID] = true
 	}
 	return writer.ImportResult{}, nil
+}
+
+func TestAnErasedAuthorDoesNotComeBack(t *testing.T) {
+	s := newTarget(t)
+	s.add(`{"thread":"a","id":1,"author_id":"u1","name":"Ann","text":"one"}`, `{"thread":"a","id":2,"text":"nameless"}`)
+	for _, c := range s.list("a").Comments {
+		Must(s.Writer.EraseAuthor(&writer.EraseAuthor{Author: c.Author.ID}))
+	}
+	later := []string{`{"thread":"b","id":3,"author_id":"u1","name":"Ann","text":"secret"}`, `{"thread":"b","id":4,"text":"someone else"}`}
+	Equal(t, "later", s.add(later...), importer.Totals{Read: 2, Imported: 2})
+	Equal(t, "once more", s.add(later...), importer.Totals{Read: 2, Skipped: 2})
+	page := s.list("b")
+	Equal(t, "what is public", []any{page.Total, page.Comments[0].Text}, []any{1, "someone else"})
+	blank, _, err := s.Store.Get(store.ID{Slot: page.Slot, Floor: 1})
+	OK(err)
+	Equal(t, "what is left", []any{blank.Erased, blank.Text + blank.Author.Name + blank.Origin.Author}, []any{true, ""})
 }

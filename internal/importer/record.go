@@ -40,8 +40,12 @@ func (im *Importer) parse(line []byte) (ic writer.ImportedComment, err error) {
 	if max(len(origin.ID), len(origin.Author), len(ic.Parent)) > maxIDBytes {
 		return ic, fmt.Errorf("id, parent and author_id can have %d bytes at most", maxIDBytes)
 	}
-	// With no id to go by, a name is all that tells one author from another.
-	ic.Comment.Author.ID = identity.Pseudonym(im.Manifest.AuthorSalt, "import:"+im.Source, cmp.Or(origin.Author, "\x00"+rec.Name.clean()))
+	// With no id to go by, a name is all that tells one author from another. The nameless are all strangers.
+	author := cmp.Or(origin.Author, "\x00"+rec.Name.clean())
+	if author == "\x00" {
+		author += "\x00" + digest(ic.Thread.Key, origin.ID, ic.Comment.Text, rec.Time.clean())
+	}
+	ic.Comment.Author.ID = identity.Pseudonym(im.Manifest.AuthorSalt, "import:"+im.Source, author)
 	return ic, nil
 }
 

@@ -15,24 +15,29 @@ type manner struct {
 	reader  bool // it takes the readers' line, and not the staff's
 	grows   bool
 	patient bool
+	bulk    bool // it waits for its answer without a time limit
 }
 
 var (
 	asReader = manner{reader: true, grows: true}
 	asStaff  = manner{}
+	inBulk   = manner{grows: true, bulk: true}
 )
 
 // run returns once a command is durable and shows in every read.
 func run[R any](w *Writer, how manner, now time.Time, c command[R]) (none R, err error) {
-	result, line := new(R), w.others
+	result, line, patience := new(R), w.others, w.opts.Patience
 	if how.reader {
 		line = w.posts
+	}
+	if how.bulk {
+		patience = 0
 	}
 	r := &request{time: now, grows: how.grows, patient: how.patient, decide: func(t *turn) (err error) {
 		*result, err = c.decide(t)
 		return err
 	}}
-	if err := w.submit(line, r, w.opts.Patience); err != nil {
+	if err := w.submit(line, r, patience); err != nil {
 		return none, err
 	}
 	return *result, nil

@@ -34,20 +34,13 @@ type ImportResult struct {
 
 // Import adds the comments that are new, and takes over the source's changes of status.
 // It waits as long as that takes.
-func (w *Writer) Import(im *Import) (ImportResult, error) {
-	var result ImportResult
-	r := &request{time: im.Time, grows: true, decide: func(t *turn) error {
-		for i := range im.Comments {
-			if err := im.Comments[i].decide(t, &result); err != nil {
-				return err
-			}
-		}
-		return nil
-	}}
-	if err := w.submit(w.others, r, 0); err != nil {
-		return ImportResult{}, err
+func (w *Writer) Import(im *Import) (ImportResult, error) { return run(w, inBulk, im.Time, im) }
+
+func (im *Import) decide(t *turn) (result ImportResult, err error) {
+	for i := 0; i < len(im.Comments) && err == nil; i++ {
+		err = im.Comments[i].decide(t, &result)
 	}
-	return result, nil
+	return result, err
 }
 
 func (ic *ImportedComment) decide(t *turn, result *ImportResult) error {
@@ -74,6 +67,11 @@ func (ic *ImportedComment) decide(t *turn, result *ImportResult) error {
 	if c.Time.IsZero() {
 		c.Time = t.now
 	}
+	erased, err := t.Value(ErasedPrefix + c.Author.ID)
+	if err != nil {
+		return err
+	}
+	c.Erased = erased != ""
 	result.Imported++
 	return t.Add(slot, &c)
 }
@@ -83,7 +81,7 @@ func (ic *ImportedComment) update(t *turn, id store.ID, result *ImportResult) er
 	if err != nil {
 		return err
 	}
-	if current.Moderated || current.Status == ic.Comment.Status {
+	if current.Moderated || current.Erased || current.Status == ic.Comment.Status {
 		result.Skipped++
 		return nil
 	}
@@ -106,8 +104,21 @@ func (ic *ImportedComment) describeThread(t *turn) (store.Slot, error) {
 	if merged.Channel = cmp.Or(merged.Channel, fallback.Channel); len(merged.Topics) == 0 {
 		merged.Topics = fallback.Topics
 	}
+	if !found.exists {
+		merged.Opened = earliest(t.now, given.Opened, ic.Comment.Time)
+	}
 	if found.exists && merged.Title == found.Title && merged.URL == found.URL && merged.Channel == found.Channel && len(merged.Topics) == len(found.Topics) {
 		return found.slot, nil
 	}
 	return t.SetThread(merged)
+}
+
+// earliest passes over the others that are zero.
+func earliest(first time.Time, others ...time.Time) time.Time {
+	for _, other := range others {
+		if !other.IsZero() && other.Before(first) {
+			first = other
+		}
+	}
+	return first
 }

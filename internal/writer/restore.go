@@ -6,10 +6,16 @@ import (
 	"commentd/store"
 )
 
-// Restore is store.Batch.Restore, as one command. It waits as long as that takes.
-func (w *Writer) Restore(contents store.Contents) error {
-	return w.submit(w.others, &request{time: time.Now(), grows: true, decide: func(t *turn) error {
-		*t.rules = rules{}
-		return t.Restore(contents)
-	}}, 0)
+// Restore is the command for store.Batch.Restore.
+type Restore struct {
+	Time     time.Time
+	Contents store.Contents
+}
+
+// Restore waits as long as it takes.
+func (w *Writer) Restore(r *Restore) error { return failure(run(w, inBulk, r.Time, r)) }
+
+func (r *Restore) decide(t *turn) (nothing, error) {
+	*t.rules = rules{}
+	return nothing{}, t.Restore(r.Contents)
 }
