@@ -17,6 +17,7 @@ import (
 	"commentd/internal/identity"
 	"commentd/internal/netrange"
 	"commentd/internal/node"
+	"commentd/internal/systemd"
 	"commentd/static"
 )
 
@@ -74,7 +75,10 @@ func (c *serveCommand) Run(ctx context.Context) (err error) {
 	ctx, cancel := context.WithCancel(ctx)
 	group, ctx := errgroup.WithContext(ctx)
 	if err = c.start(ctx, group, n, server); err == nil {
+		systemd.Ready()
+		systemd.Watch(ctx, n.Probe)
 		<-ctx.Done()
+		systemd.Stopping()
 		slog.Info("stopping")
 	}
 	cancel()

@@ -11,6 +11,7 @@ import (
 	"commentd/internal/control"
 	"commentd/internal/disk"
 	"commentd/internal/node"
+	"commentd/internal/systemd"
 	"commentd/mq"
 )
 
@@ -61,6 +62,7 @@ func Run(ctx context.Context, dir string, db Database, opts Options) (err error)
 		return err
 	}
 	defer func() { err = errors.Join(err, a.queue.Close()) }()
+	systemd.Ready() // with or without the database, which may be down for days
 	a.heartbeat, _ = node.ReadHeartbeat(disk.OS{}, dir)
 	for a.heartbeat.Connected = false; ; a.backOff = min(2*a.backOff, lastBackOff) {
 		err := a.connectAndFollow(db)
@@ -106,8 +108,9 @@ func (a *archiver) connectAndFollow(db Database) error {
 	return errors.Join(err, a.store.Close())
 }
 
-// beat tells the daemon how things stand. Failing to is no reason to stop archiving.
+// beat tells the daemon and the watchdog how things stand. Failing to is no reason to stop archiving.
 func (a *archiver) beat() {
+	systemd.Alive()
 	a.heartbeat.Time = time.Now()
 	err := a.heartbeat.Write(a.dir)
 	if err != nil && !a.mute {
