@@ -36,6 +36,7 @@ func TestArchive(t *testing.T) {
 				"CatchesUpWhilePostsGoOn":        (*archiveRig).catchesUpWhilePostsGoOn,
 				"VerifyAndRestoreNameTheDamage":  (*archiveRig).verifyAndRestoreNameTheDamage,
 				"ForksAreRefused":                (*archiveRig).forksAreRefused,
+				"BackupsJoinOrAreRefused":        (*archiveRig).backupsJoinOrAreRefused,
 				"OtherArchiversAndStoresRefused": (*archiveRig).otherArchiversAndStoresAreRefused,
 				"MistakesAreNamed":               (*archiveRig).mistakesAreNamed,
 				"TheManualWorks":                 (*archiveRig).theManualWorks,

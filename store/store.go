@@ -20,6 +20,9 @@ import (
 	"commentd/internal/table"
 )
 
+// StateDir is where a store keeps its state table. Unlike a thread's files, the table's come and go.
+const StateDir = "state"
+
 const (
 	indexSuffix = ".idx"
 	dataSuffix  = ".dat"
@@ -75,7 +78,7 @@ func Open(dir string, opts Options) (*Store, error) {
 	if err != nil {
 		return nil, fmt.Errorf("open the store: %w", err)
 	}
-	if s.state, err = table.Open(s.fs, filepath.Join(dir, "state")); err != nil {
+	if s.state, err = table.Open(s.fs, filepath.Join(dir, StateDir)); err != nil {
 		return nil, errors.Join(err, s.root.Close())
 	}
 	return s, nil

@@ -17,6 +17,8 @@ type commands struct {
 	Run     runCommand     `cmd:"" help:"Follow the data directory into the database. The daemon may be running."`
 	Verify  verifyCommand  `cmd:"" help:"Name everything that differs between the store and the archive."`
 	Restore restoreCommand `cmd:"" help:"Build a new data directory from the archive."`
+
+	Version config.VersionCommand `cmd:"" help:"Print the version."`
 }
 
 func main() {

@@ -15,11 +15,7 @@ func (c *checkCommand) Run(ctx context.Context) error { return control.Alone(ctx
 
 func check(ctx context.Context, n *node.Node) error {
 	bar := progress.Count("threads checked", 0)
-	checked, err := n.Check(ctx, func(problem error) {
-		if bar.Add(1); problem != nil {
-			bar.Printf("%v", problem)
-		}
-	})
+	checked, err := n.Check(ctx, reportTo(bar))
 	bar.Close()
 	if err != nil {
 		return err
@@ -28,4 +24,13 @@ func check(ctx context.Context, n *node.Node) error {
 	}
 	_, err = fmt.Printf("%d comments in %d threads, and no damage\n", checked.Comments, checked.Threads)
 	return err
+}
+
+// reportTo counts each thing that has been checked, and prints its problem if it has one.
+func reportTo(bar *progress.Bar) func(error) {
+	return func(problem error) {
+		if bar.Add(1); problem != nil {
+			bar.Printf("%v", problem)
+		}
+	}
 }

@@ -12,8 +12,12 @@ type commands struct {
 
 	Serve   serveCommand   `cmd:"" help:"Serve the API."`
 	Import  importCommand  `cmd:"" help:"Add comments from JSON Lines files. The daemon may be running."`
+	Backup  backupCommand  `cmd:"" help:"Write a consistent copy of the data directory. The daemon may be running."`
+	Restore restoreCommand `cmd:"" help:"Build a new data directory from a backup, and verify it."`
 	Check   checkCommand   `cmd:"" help:"Verify checksums, counts and references. The daemon must be stopped."`
-	Reindex reindexCommand `cmd:"" help:"Rebuild topic boards and rankings. The daemon must be stopped."`
+	Reindex reindexCommand `cmd:"" help:"Rebuild the views, such as boards and rankings. The daemon must be stopped."`
+
+	Version config.VersionCommand `cmd:"" help:"Print the version."`
 }
 
 // dataFlag is the flag that every command has.

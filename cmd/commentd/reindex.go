@@ -2,17 +2,13 @@ package main
 
 import (
 	"context"
-	"errors"
 
+	"commentd/internal/control"
 	"commentd/internal/node"
 )
 
 type reindexCommand struct{ dataFlag }
 
 func (c *reindexCommand) Run(ctx context.Context) error {
-	n, err := node.Open(c.Data, node.Options{MustExist: true, Visitor: true})
-	if err != nil {
-		return err
-	}
-	return errors.Join(n.Reindex(ctx), n.Close())
+	return control.Alone(ctx, c.Data, func(ctx context.Context, n *node.Node) error { return n.Reindex(ctx) })
 }

@@ -35,7 +35,7 @@ func (s *state) sameEpoch(m node.Manifest) bool {
 	return s.manifest.Epoch == m.Epoch && s.manifest.Ancestry == m.Ancestry
 }
 
-// joinHistory refuses a fork, and moves the archive on to a store that was restored from it.
+// joinHistory refuses a fork, and moves the archive on to a store that was restored from it or from a later backup.
 func (f *follower) joinHistory() error {
 	m := f.store.Manifest
 	if err := f.expectStore(f.conn.where, f.dir, m); err != nil {
@@ -44,6 +44,8 @@ func (f *follower) joinHistory() error {
 	switch from := m.Ancestry; {
 	case f.sameEpoch(m):
 		return f.compareHistory()
+	case from.Backup && f.manifest.Epoch == from.Epoch && f.position <= from.Position:
+		return f.joinBackup()
 	case f.manifest.Epoch != from.Epoch || f.position < from.Position:
 		return f.forked("has diverged from", "it follows another restoration of it, in epoch %d, and the store is in epoch %d", f.manifest.Epoch, m.Epoch)
 	case f.position > from.Position:
@@ -55,6 +57,17 @@ func (f *follower) joinHistory() error {
 	}
 	slog.Info("the store was restored from this archive, which carries on", "epoch", m.Epoch)
 	return f.jump(next, m.Ancestry.Resumes)
+}
+
+// joinBackup moves the archive on to a store whose backup had all that the archive has, and perhaps more.
+func (f *follower) joinBackup() error {
+	if err := f.compareHistory(); err != nil {
+		return err
+	}
+	next := f.state
+	next.manifest = f.store.Manifest
+	slog.Info("the store was restored from a backup that covers this archive, which carries on", "epoch", next.manifest.Epoch)
+	return f.jump(next, f.position)
 }
 
 // compareHistory finds a directory that was put back from a plain copy, which keeps its epoch.

@@ -40,6 +40,8 @@ type Ancestry struct {
 	Position uint64 `json:"position"`
 	// Resumes is the command of the new epoch at which the store held the same.
 	Resumes uint64 `json:"resumes"`
+	// Backup says that the source was a backup, so that commands up to Position have kept their numbers.
+	Backup bool `json:"backup,omitempty"`
 	// Incomplete says that the source had gaps, so that the store is not quite the same.
 	Incomplete bool `json:"incomplete,omitempty"`
 	// Branch is random. It tells apart two stores that were restored from one source.
@@ -51,6 +53,10 @@ func ReadManifest(fsys disk.FS, dir string) (m Manifest, err error) {
 	if _, err := fsys.Stat(filepath.Join(dir, unfinishedFile)); err == nil {
 		return m, fmt.Errorf("%s is %w: let that finish, or remove the directory and restore again", dir, errUnfinished)
 	}
+	return readManifestFile(fsys, dir)
+}
+
+func readManifestFile(fsys disk.FS, dir string) (m Manifest, err error) {
 	path := filepath.Join(dir, manifestFile)
 	content, err := disk.ReadFile(fsys, path)
 	if errors.Is(err, fs.ErrNotExist) {

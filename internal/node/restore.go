@@ -5,6 +5,7 @@ import (
 	"errors"
 	"fmt"
 	"io/fs"
+	"os"
 	"path/filepath"
 	"slices"
 
@@ -13,8 +14,12 @@ import (
 	"commentd/internal/disk"
 )
 
-// unfinishedFile is in a directory from the first step of a restore to the last.
-const unfinishedFile = "unfinished"
+const (
+	// unfinishedFile is in a directory from the first step of a restore to the last.
+	unfinishedFile = "unfinished"
+	// lostAndFound is in a directory that is a file system of its own.
+	lostAndFound = "lost+found"
+)
 
 var errUnfinished = errors.New("an unfinished restore")
 
@@ -38,8 +43,50 @@ func Restore(dir string, source Manifest, position uint64, fill func(*Node) (com
 	if err != nil {
 		return err
 	}
+	return n.finishRestore(Ancestry{Position: position, Incomplete: !complete})
+}
+
+// RestoreFiles is Restore for a copy of a data directory's files, which unpack puts into dir and makes
+// durable. The store is recovered as after a power cut, and given to inspect. A failure leaves dir empty.
+func RestoreFiles(dir string, unpack func() error, inspect func(*Node) error) (err error) {
+	n := &Node{Dir: filepath.Clean(dir), fs: disk.OS{}, Metrics: prometheus.NewRegistry()}
+	if err := n.beginRestore(); err != nil {
+		return errors.Join(err, n.Close())
+	}
+	if err = unpack(); err == nil {
+		n.Manifest, err = readManifestFile(n.fs, n.Dir)
+	}
+	if n.Manifest.Epoch++; err == nil {
+		err = n.openParts(Options{Visitor: true})
+	}
+	if err == nil {
+		err = inspect(n)
+	}
+	if err != nil {
+		return errors.Join(err, n.Close(), n.abandonRestore())
+	}
+	return n.finishRestore(Ancestry{Position: n.Queue.Last(), Backup: true})
+}
+
+// abandonRestore removes the mark last, so that a part of a store is never taken for a whole one.
+func (n *Node) abandonRestore() error {
+	names, err := n.fs.List(n.Dir)
+	for _, name := range names {
+		if name != unfinishedFile && name != lostAndFound {
+			err = errors.Join(err, os.RemoveAll(filepath.Join(n.Dir, name)))
+		}
+	}
+	if err != nil {
+		return err
+	}
+	return n.fs.Remove(filepath.Join(n.Dir, unfinishedFile))
+}
+
+// finishRestore closes the node, whose store holds what the epoch before did at from.Position.
+func (n *Node) finishRestore(from Ancestry) error {
 	m := n.Manifest
-	m.Ancestry = Ancestry{Epoch: source.Epoch, Position: position, Resumes: n.Queue.Last(), Incomplete: !complete, Branch: rand.Text()}
+	from.Epoch, from.Resumes, from.Branch = m.Epoch-1, n.Queue.Last(), rand.Text()
+	m.Ancestry = from
 	if err := n.Close(); err != nil {
 		return err
 	}
@@ -72,7 +119,7 @@ func (n *Node) expectEmpty() error {
 	names, err := n.fs.List(n.Dir)
 	if errors.Is(err, fs.ErrNotExist) {
 		return nil
-	} else if slices.ContainsFunc(names, func(name string) bool { return name != openLock && name != "lost+found" }) {
+	} else if slices.ContainsFunc(names, func(name string) bool { return name != openLock && name != lostAndFound }) {
 		return fmt.Errorf("%s is not empty: restore into a new directory", n.Dir)
 	}
 	return err

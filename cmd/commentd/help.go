@@ -1,0 +1,47 @@
+package main
+
+// What --help says of each command, below its summary.
+
+func (serveCommand) Help() string {
+	return `It creates the data directory, and refuses one that another daemon holds. The admin's token is in DIR/admin-token, unless COMMENTD_ADMIN_TOKEN is set. Readers sign in with JWTs from your CMS if COMMENTD_JWT_SECRET is set.
+
+Examples:
+
+	commentd serve --data data --demo
+	commentd serve --data /var/lib/commentd --admin-listen 127.0.0.1:9090
+	commentd serve --config /etc/commentd/commentd.toml`
+}
+
+func (backupCommand) Help() string {
+	return `The copy is consistent, and includes the generated secrets, so only its owner can read the file. An older file of that name is replaced once the new one is whole.
+
+Examples:
+
+	commentd backup --data /var/lib/commentd /backups/comments.tar
+	commentd backup --data /var/lib/commentd - | zstd > comments.tar.zst`
+}
+
+func (restoreCommand) Help() string {
+	return `The directory must be empty or missing. The backup's checksum is verified, and then the whole store.
+
+Examples:
+
+	commentd restore --data /var/lib/commentd.new /backups/comments.tar
+	zstd -dc comments.tar.zst | commentd restore --data restored -`
+}
+
+func (checkCommand) Help() string {
+	return `It names each damaged file, and then exits with 1.
+
+Examples:
+
+	commentd check --data /var/lib/commentd`
+}
+
+func (reindexCommand) Help() string {
+	return `Views hold nothing that is not in the store. If this is interrupted, the next daemon goes on with it.
+
+Examples:
+
+	commentd reindex --data /var/lib/commentd`
+}

@@ -1,0 +1,22 @@
+package config
+
+import (
+	"fmt"
+	"runtime"
+	"runtime/debug"
+
+	"github.com/alecthomas/kong"
+)
+
+// VersionCommand prints the program's name and version, and what it was built with and for.
+type VersionCommand struct{}
+
+// Run prints the version that Go took from the repository's tag or commit.
+func (VersionCommand) Run(app *kong.Context) error {
+	version := "(unknown)"
+	if info, ok := debug.ReadBuildInfo(); ok {
+		version = info.Main.Version
+	}
+	_, err := fmt.Println(app.Model.Name, version, runtime.Version(), runtime.GOOS+"/"+runtime.GOARCH)
+	return err
+}
