@@ -34,6 +34,12 @@ func (s *Server) listAny(c call) error {
 	}
 	if l.isFirstPage() {
 		return s.sendFirstPage(c, l.thread)
+	} else if l.Page == 1 && !l.Oldest && (l.topic != "" || l.scored != 0) {
+		ready, err := s.node.Pages.FirstOf(s.node.Views, pages.View{Name: l.topic + l.thread, Scored: l.scored, Size: l.Size})
+		if err != nil {
+			return err
+		}
+		return c.sendReady(jsonType, ready)
 	}
 	body, err := s.appendList(c.buffer(), &l)
 	if err != nil {

@@ -28,9 +28,10 @@ type Options struct {
 type Reader struct {
 	Settings settings.Current
 
-	store *store.Store
-	cache *pagecache.Cache
-	gate  gate
+	store  *store.Store
+	cache  *pagecache.Cache
+	gate   gate
+	recent recentPages
 }
 
 // New returns a Reader, whose Applied must be told of every change.
@@ -128,6 +129,7 @@ func (r *Reader) Get(id store.ID) (c store.Quoted, thread store.Thread, err erro
 // Applied brings the cache up to date. The writer calls it before it answers a batch.
 func (r *Reader) Applied(changes []store.Change) {
 	for _, c := range changes {
+		r.recent.note(&c)
 		change := pagecache.Change{Version: c.Position, Total: c.Total, Label: labelOf(c.Outline), From: c.From, Appended: c.Appended}
 		for _, counts := range c.Recounted {
 			change.Recounted = append(change.Recounted, pagecache.Counts(counts))

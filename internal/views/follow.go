@@ -52,6 +52,7 @@ func (v *Views) step() error {
 			return err
 		}
 	}
+	v.steps.Add(1)
 	v.position.Store(v.progress.position)
 	v.freshAt.Store(max(v.freshAt.Load(), u.seen))
 	return nil

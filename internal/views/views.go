@@ -62,6 +62,7 @@ type Views struct {
 	leaders  atomic.Pointer[leaders]
 	position atomic.Uint64 // of the last command that is in the views
 	freshAt  atomic.Int64  // the views show what happened until then, in Unix microseconds
+	steps    atomic.Uint64
 	settle   chan chan error
 	stop     context.CancelFunc
 	stopped  chan error
@@ -105,6 +106,9 @@ func (v *Views) Lag() uint64 {
 	seen := v.position.Load()
 	return v.writer.Position() - seen
 }
+
+// Steps rises after each change to the views.
+func (v *Views) Steps() uint64 { return v.steps.Load() }
 
 // Delay returns how long ago the oldest change that the views do not show may have happened.
 func (v *Views) Delay() time.Duration {

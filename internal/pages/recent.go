@@ -1,0 +1,73 @@
+package pages
+
+import (
+	"strings"
+	"sync/atomic"
+	"time"
+
+	"github.com/cespare/xxhash/v2"
+
+	"commentd/internal/views"
+	"commentd/pagecache"
+	"commentd/store"
+)
+
+// Every visitor asks for the first page of a board, or for a thread's hot comments. Those stay
+// assembled until the views move on, or until any comment anywhere is removed.
+
+// maxRecentBytes keeps the places for them within 16 MiB.
+const maxRecentBytes = 64 << 10
+
+// View names the newest page of a board, or the best page of a thread in a scored order.
+type View struct {
+	Name   string      // the topic, or the thread's key
+	Scored views.Order // 0 for a board
+	Size   int
+}
+
+type recentPages struct {
+	places  [256]atomic.Pointer[recentPage]
+	changes atomic.Uint64 // other than new comments and counts, which the views will tell of
+}
+
+type recentPage struct {
+	view  View
+	stamp stamp
+	ready *pagecache.Ready
+}
+
+// stamp changes whenever a view's page must. The second is for threads that close through age.
+type stamp struct {
+	changes, steps, revision uint64
+	second                   int64
+}
+
+func (p *recentPages) note(c *store.Change) {
+	if c.From != 0 || (c.Appended == 0 && len(c.Recounted) == 0) {
+		p.changes.Add(1)
+	}
+}
+
+// FirstOf returns the first page of a view.
+func (r *Reader) FirstOf(v *views.Views, view View) (*pagecache.Ready, error) {
+	place := &r.recent.places[(xxhash.Sum64String(view.Name)+uint64(view.Scored)+uint64(view.Size))%uint64(len(r.recent.places))]
+	now := stamp{r.recent.changes.Load(), v.Steps(), r.store.Revision(), time.Now().Unix()}
+	if known := place.Load(); known != nil && known.stamp == now && known.view == view {
+		return known.ready, nil
+	}
+	var body []byte
+	var err error
+	if q := (views.Query{Size: view.Size, Page: 1}); view.Scored == 0 {
+		body, err = r.AppendBoard(nil, v, view.Name, q, store.ID{})
+	} else {
+		body, err = r.AppendScored(nil, v, view.Name, view.Scored, q, store.ID{})
+	}
+	if err != nil {
+		return nil, err
+	}
+	ready := &pagecache.Ready{Body: body, ETag: pagecache.AppendETag(nil, body)}
+	if view.Name = strings.Clone(view.Name); len(body) <= maxRecentBytes {
+		place.Store(&recentPage{view, now, ready})
+	}
+	return ready, nil
+}
