@@ -31,7 +31,7 @@ func TestInABrowser(t *testing.T) {
 	for _, flow := range []func(tab){
 		pollingCountsArrivalsPausesAndSlows, aRestartInMidPostMakesOneComment, aBusyDaemonIsWaitedFor,
 		aDraftSurvivesAndIsPosted, enterDuringCompositionDoesNotSubmit, aGuestRepliesVotesReportsEditsAndDeletes,
-		aPendingCommentIsShownToItsAuthorOnly, theFormFollowsTheSitesRules, markupInEveryFieldStaysText,
+		aPendingCommentIsShownToItsAuthorOnly, theFormFollowsTheSitesRules, moderationShowsInTheWidget, markupInEveryFieldStaysText,
 		ordersAndThreading, theSliderReachesAnyPage, permalinksLandOnTheComment, aBoardTakesReplies,
 		twoWidgetsKeepApart, aSinglePageSiteMountsAndDestroys, aTokenIsRenewedAfterA401, themesLanguagesAndPhones,
 		theDemoSite, theStaticExample, theCMSExample, theNginxExample,

@@ -99,13 +99,14 @@ func (s *newsSite) file(path, contentType, content string) {
 	})
 }
 
-func (s *newsSite) configure(settings object) {
-	Must(client.Call[any](s.admin(), "PATCH", "/api/v1/admin/settings", settings))
+// administer calls a route under /api/v1/admin/.
+func (d *daemon) administer(method, route string, body any) object {
+	return Must(client.Call[object](d.admin(), method, "/api/v1/admin/"+route, body))
 }
 
-func (s *newsSite) describe(thread object) {
-	Must(client.Call[any](s.admin(), "PUT", "/api/v1/admin/threads", thread))
-}
+func (s *newsSite) configure(settings object) { s.administer("PATCH", "settings", settings) }
+
+func (s *newsSite) describe(thread object) { s.administer("PUT", "threads", thread) }
 
 func (s *newsSite) say(thread, text string) client.Comment {
 	return Must(s.Post(client.Draft{Thread: thread, Text: text, Name: "Someone"}))

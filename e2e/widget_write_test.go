@@ -171,6 +171,30 @@ func theFormFollowsTheSitesRules(b tab) {
 	b.see(first+" .cd-meta", "AnnMember")
 }
 
+func moderationShowsInTheWidget(b tab) {
+	s := newNewsSite(b.T)
+	notice := Must(s.admin().Post(client.Draft{Thread: "story", Text: "Keep to the subject"}))
+	s.say("story", "Hello")
+	s.administer("PUT", "comments/"+notice.ID+"/pin", nil)
+	s.administer("PUT", "words", object{"block": []string{"赌博"}})
+	page := s.page(story)
+	b.visit(page)
+	b.see(".cd-pinned .cd-text", "Keep to the subject")
+	b.see(".cd-pinned [data-kind=staff]", "Staff")
+	b.post("来赌 博")
+	b.see(".cd-problem", "words that are not allowed")
+
+	s.configure(object{"origins": []string{"https://news.example.com"}})
+	b.post("Hello again")
+	b.see(".cd-problem", "not allowed from here")
+
+	s.configure(object{"origins": nil})
+	s.administer("POST", "bans", object{"cidr": "127.0.0.0/8"})
+	b.visit(s.page(`<div data-commentd data-thread="story" data-lang="zh"></div>`))
+	b.click(".cd-send")
+	b.see(".cd-problem", "你已被禁言")
+}
+
 func markupInEveryFieldStaysText(b tab) {
 	const markup = `<img src=x onerror=alert(1)><b>"&amp;`
 	s := newNewsSite(b.T)

@@ -1,4 +1,4 @@
-// What the widget says, in English and Simplified Chinese. Keys with an underscore are the API's error codes.
+// What the widget says, in English and Simplified Chinese. The last keys are the API's error codes.
 
 /** @type {Record<string, string[]>} */
 const phrases = {
@@ -63,12 +63,15 @@ const phrases = {
   failed: ["That did not work. Please try again.", "操作未成功，请稍后再试。"],
   unloaded: ["Comments could not be loaded.", "评论加载失败。"],
   banned: ["You cannot take part here.", "你已被禁言。"],
+  forbidden: ["That is not allowed from here.", "此处不允许该操作。"],
   thread_closed: ["Comments are closed.", "评论已关闭。"],
   read_only: ["Comments are paused for now.", "评论功能暂停中。"],
   guests_disabled: ["Sign in to take part.", "登录后即可参与。"],
   bad_token: ["Please sign in again.", "请重新登录。"],
   empty_text: ["Write something first.", "请先输入内容。"],
   text_too_long: ["The comment is too long.", "评论太长了。"],
+  name_too_long: ["The name is too long.", "昵称太长了。"],
+  busy: ["The server is busy. Please try again.", "服务器繁忙，请稍后再试。"],
   blocked_text: ["It has words that are not allowed here.", "含有不允许发布的内容。"],
   not_editable: ["It can no longer be edited.", "已无法编辑。"],
   rate_limited: ["Too fast. Please wait a little.", "操作太频繁，请稍后再试。"],
@@ -78,6 +81,12 @@ const phrases = {
 /** @type {Record<string, string>} */
 const synonyms = {
   unknown_thread: "thread_closed",
+  thread_full: "thread_closed",
+  origin_not_allowed: "forbidden",
+  token_required: "bad_token",
+  body_too_large: "text_too_long",
+  stopping: "busy",
+  storage: "busy",
   edit_window_closed: "not_editable",
   not_author: "not_editable",
   bad_parent: "removed",
