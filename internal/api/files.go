@@ -22,6 +22,12 @@ func fileRoutes(files map[string][]byte) (routes []route) {
 			c.set(ownContentOnly)
 			return c.sendReady(contentType, ready)
 		}})
+		if directory, isIndex := strings.CutSuffix(name, "/index.html"); isIndex && directory != "" {
+			routes = append(routes, route{fasthttp.MethodGet, directory, anyone, func(c call) error {
+				c.Response.Header.Set(fasthttp.HeaderLocation, path.Base(directory)+"/") // relative, so that it holds under a path prefix
+				return c.sendNothing(fasthttp.StatusMovedPermanently)
+			}})
+		}
 	}
 	return routes
 }

@@ -74,6 +74,9 @@ func (s *Server) commentFilter(c call) (*moderation.Filter, error) {
 			return nil, malformed("bad_share", "share is a part and a number of parts, up to %d, such as 2/3", maxShares)
 		}
 	}
+	if f.IDs, err = c.ids(); err != nil {
+		return nil, err
+	}
 	if f.Reported, err = c.flag("reported"); err != nil {
 		return nil, err
 	}
@@ -85,6 +88,17 @@ func (s *Server) commentFilter(c call) (*moderation.Filter, error) {
 	}
 	f.Thread, err = s.coveredThread(c)
 	return f, err
+}
+
+// ids returns the comments that a request names, or nil.
+func (c call) ids() (ids []store.ID, err error) {
+	for text := range strings.FieldsFuncSeq(string(c.param("ids")), func(r rune) bool { return r == ',' }) {
+		id, valid := store.ParseID(text)
+		if ids = append(ids, id); !valid || len(ids) > maxPageSize {
+			return nil, malformed("bad_ids", "ids is up to %d comments' ids, with commas between them", maxPageSize)
+		}
+	}
+	return ids, nil
 }
 
 // coveredThread returns the key that a moderator asks for, or "".

@@ -2,6 +2,7 @@ package moderation
 
 import (
 	"cmp"
+	"errors"
 	"log/slog"
 	"slices"
 	"time"
@@ -16,6 +17,7 @@ const timeBudget = 200 * time.Millisecond
 
 // Filter says which comments a moderator wants. Zero values ask for any.
 type Filter struct {
+	IDs          []store.ID // these comments only, as they are now, on one page
 	Status       store.Status
 	Reported     bool
 	Thread       string   // a key
@@ -95,12 +97,14 @@ func (d *Desk) Find(f *Filter) (Found, error) {
 		defer func() { <-d.searches }()
 		s.terms = wordlist.NewSearch(f.Text)
 	}
-	fromView := f.Author != "" || (f.queue() == 0 && f.Thread == "")
+	fromView := f.IDs == nil && (f.Author != "" || (f.queue() == 0 && f.Thread == ""))
 	if fromView {
 		d.views.Nudge()
 		s.Delay = new(d.views.Delay())
 	}
 	switch s.deadline = time.Now().Add(timeBudget); {
+	case f.IDs != nil:
+		err = s.walkIDs()
 	case fromView:
 		err = d.views.Comments(f.Author, s.rest(), s.visit)
 	case f.queue() != 0:
@@ -152,6 +156,20 @@ func (s *search) rest() store.Span {
 		span.To = *s.After
 	}
 	return span
+}
+
+// walkIDs leaves out those that name no comment.
+func (s *search) walkIDs() error {
+	for _, id := range s.IDs {
+		found, err := s.store.Summaries(id.Slot, id.Floor, 1)
+		if len(found) > 0 {
+			err = s.consider(store.Ref{Time: found[0].Time.UnixMicro(), ID: id})
+		}
+		if err != nil && !errors.Is(err, store.ErrNotFound) && !disk.IsDamage(err) {
+			return err
+		}
+	}
+	return nil
 }
 
 // walkThread goes by floors, which after an import need not be in order of time.
