@@ -8,6 +8,7 @@ import (
 	"path/filepath"
 	"regexp"
 	"slices"
+	"strings"
 	"testing"
 
 	. "commentd/internal/testbed"
@@ -35,7 +36,7 @@ func TestEveryModuleIsJoinedAndNoNameIsTakenTwice(t *testing.T) {
 	declaration := regexp.MustCompile(`(?m)^(?:export )?((?:async function|function|class|const|let) (\w+))`)
 	for _, path := range Must(filepath.Glob("widget/*.js")) {
 		for _, match := range declaration.FindAllStringSubmatch(string(Must(os.ReadFile(path))), -1) {
-			Contains(t, "the script", script, match[1])
+			Contains(t, "the script", script, strings.Replace(match[1], "const ", "let ", 1))
 			Equal(t, "the other file that declares "+match[2]+" of "+path, owners[match[2]], "")
 			owners[match[2]] = path
 		}

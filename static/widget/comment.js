@@ -1,9 +1,10 @@
 // Draws one comment. internal/fragment writes the same markup on the server.
 
-/** @import {Author, Comment, Quote, Words} from "./types.js" */
+/** @import {Comment, Quote} from "./types.js" */
 /** @import {Widget} from "./widget.js" */
 import { actions, moreReplies } from "./actions.js";
 import { permalink } from "./address.js";
+import { avatar } from "./avatar.js";
 import { button, h, inPlace, webURL } from "./dom.js";
 import { ago } from "./words.js";
 
@@ -13,15 +14,6 @@ const linkPattern = /(https?:\/\/[\w-][\w.~:/?#@!$&*+,;=%-]*[\w/=#-])/;
 /** @param {string} text */
 const linkify = (text) =>
   text.split(linkPattern).map((part, i) => (i % 2 ? h("a", { href: part, rel: "nofollow ugc noopener noreferrer", target: "_blank" }, part) : part));
-
-/** @type {(t: Words, author: Author) => HTMLElement} */
-export function avatar(t, author) {
-  const hue = [...author.id].reduce((sum, character) => sum + character.charCodeAt(0), 0) % 6;
-  const src = webURL(author.picture)?.href;
-  return h("span", { class: "cd-avatar", "data-hue": hue, "aria-hidden": true },
-    /[\p{L}\p{N}]/u.exec(author.name || t("anonymous"))?.[0].toUpperCase(),
-    src && h("img", { loading: "lazy", referrerpolicy: "no-referrer", src, error: (event) => event.target.remove() }));
-}
 
 /**
  * Makes a link to a comment: on its article if a board knows that, and otherwise here.

@@ -4,7 +4,8 @@
 /** @import {Widget} from "./widget.js" */
 import { canonicalURL } from "./address.js";
 import { codeOf } from "./api.js";
-import { avatar, quotation } from "./comment.js";
+import { avatar } from "./avatar.js";
+import { quotation } from "./comment.js";
 import { button, fill, h, webURL } from "./dom.js";
 import { editor } from "./editor.js";
 import { requestAs } from "./session.js";

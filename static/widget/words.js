@@ -70,8 +70,6 @@ const phrases = {
   bad_token: ["Please sign in again.", "请重新登录。"],
   empty_text: ["Write something first.", "请先输入内容。"],
   text_too_long: ["The comment is too long.", "评论太长了。"],
-  name_too_long: ["The name is too long.", "昵称太长了。"],
-  busy: ["The server is busy. Please try again.", "服务器繁忙，请稍后再试。"],
   blocked_text: ["It has words that are not allowed here.", "含有不允许发布的内容。"],
   not_editable: ["It can no longer be edited.", "已无法编辑。"],
   rate_limited: ["Too fast. Please wait a little.", "操作太频繁，请稍后再试。"],
@@ -85,8 +83,6 @@ const synonyms = {
   origin_not_allowed: "forbidden",
   token_required: "bad_token",
   body_too_large: "text_too_long",
-  stopping: "busy",
-  storage: "busy",
   edit_window_closed: "not_editable",
   not_author: "not_editable",
   bad_parent: "removed",
@@ -95,7 +91,7 @@ const synonyms = {
 
 /**
  * Returns the words for an element: in the language asked for, else in that of the page around it.
- * An unknown key, such as an error code that readers can do nothing about, gives a general apology.
+ * An unknown key, such as the code of a fault that another try may get past, gives a general apology.
  * @param {HTMLElement} element
  * @param {string} [asked]
  * @returns {import("./types.js").Words}
