@@ -43,7 +43,7 @@ func (im *Importer) parse(line []byte) (ic writer.ImportedComment, err error) {
 	// With no id to go by, a name is all that tells one author from another. The nameless are all strangers.
 	author := cmp.Or(origin.Author, "\x00"+rec.Name.clean())
 	if author == "\x00" {
-		author += "\x00" + digest(ic.Thread.Key, origin.ID, ic.Comment.Text, rec.Time.clean())
+		author += "\x00" + digest(ic.Thread.Key, origin.ID, ic.Comment.Text)
 	}
 	ic.Comment.Author.ID = identity.Pseudonym(im.Manifest.AuthorSalt, "import:"+im.Source, author)
 	return ic, nil
