@@ -21,7 +21,7 @@ func example(name string) string {
 
 func theDemoSite(b tab) {
 	d := serve(b.T, b.TempDir(), "--demo")
-	d.awaitList(b.T, "topic=ferry", 44)
+	d.awaitList(b.T, "topic=ferry", 45)
 	Eventually(b, "all the stories are ranked", func() bool {
 		return len(Must(client.Call[struct{ Threads []any }](d.Client, "GET", "/api/v1/rankings?window=week", nil)).Threads) == 5
 	})
@@ -34,7 +34,7 @@ func theDemoSite(b tab) {
 	b.see(".cd-place", "Page 1 of 600")
 
 	b.click(`nav [href="ferry-board.html"]`)
-	b.see(".cd-total", "44 comments")
+	b.see(".cd-total", "45 comments")
 	b.click(`.cd-when[href*="first-crossing"]`)
 	b.see(".cd-total", "9 条评论")
 	b.inView(".cd-target")

@@ -6,12 +6,13 @@ import (
 	"maps"
 )
 
-//go:embed demo widget/*.js widget/*.css
+//go:embed demo widget/*.js widget/*.css console/*.js console/*.css console/*.html
 var files embed.FS
 
 // Files returns what to serve, by path.
 func Files(demo bool) map[string][]byte {
 	served := map[string][]byte{"/static/commentd.js": script(), "/static/commentd.css": styleSheet()}
+	maps.Copy(served, console())
 	if demo {
 		maps.Copy(served, demoSite())
 	}

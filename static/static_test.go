@@ -45,6 +45,7 @@ func TestEveryModuleIsJoinedAndNoNameIsTakenTwice(t *testing.T) {
 }
 
 func TestTheDemoIsServedOnlyIfAskedFor(t *testing.T) {
-	Equal(t, "the paths", slices.Sorted(maps.Keys(static.Files(false))), []string{"/static/commentd.css", "/static/commentd.js"})
+	paths := slices.DeleteFunc(slices.Sorted(maps.Keys(static.Files(false))), func(path string) bool { return strings.HasPrefix(path, "/admin/") })
+	Equal(t, "the paths besides the console's", paths, []string{"/static/commentd.css", "/static/commentd.js"})
 	Contains(t, "the front page", string(static.Files(true)["/index.html"]), "data-commentd-ranking", "fiction")
 }

@@ -7,6 +7,7 @@ import (
 	"log/slog"
 	"net"
 	"os"
+	"path/filepath"
 	"runtime"
 
 	"golang.org/x/sync/errgroup"
@@ -130,6 +131,10 @@ func (c *serveCommand) start(ctx context.Context, group *errgroup.Group, n *node
 		}
 		group.Go(func() error { return server.Serve(ctx, listener, side) })
 		slog.Info(message, "url", fmt.Sprintf("http://%s/", listener.Addr()), "data", n.Dir)
+		if c.Demo && side == api.Public && os.Getenv("COMMENTD_ADMIN_TOKEN") == "" {
+			slog.Info("to moderate the demo, sign in with the admin's token",
+				"console", fmt.Sprintf("http://%s/admin/", listener.Addr()), "token_file", filepath.Join(n.Dir, "admin-token"))
+		}
 		return nil
 	}
 	if c.AdminListen != "" {

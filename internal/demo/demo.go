@@ -21,21 +21,14 @@ func Seed(n *node.Node) error {
 	if n.Queue.Last() > 0 {
 		return nil
 	}
-	command := &writer.Import{Time: time.Now()}
-	authors := map[string]store.Author{}
+	command := &writer.Import{Time: time.Now().Add(-deskSpan)}
 	for _, story := range static.Stories() {
 		thread := store.Thread{Key: story.Thread(), Title: story.Title, URL: story.URL(), Channel: story.Channel, Topics: story.Topics}
 		remarks, span := conversation(story.Slug)
 		for i, r := range remarks {
-			author, known := authors[r.name]
-			if !known {
-				author = person(r.name)
-				author.ID = identity.Pseudonym(n.Manifest.AuthorSalt, source, r.name)
-				authors[r.name] = author
-			}
 			sample := writer.ImportedComment{Thread: thread, Comment: store.Comment{
 				Time:   command.Time.Add(-span / time.Duration(len(remarks)) * time.Duration(len(remarks)-i)),
-				Author: author, Text: r.text, Up: r.up, Down: r.down, Status: store.Approved,
+				Author: person(n, r.name), Text: r.text, Up: r.up, Down: r.down, Status: store.Approved,
 				Origin: store.Origin{Source: source, ID: strconv.Itoa(i)},
 			}}
 			if r.back > 0 {
@@ -49,5 +42,17 @@ func Seed(n *node.Node) error {
 	if _, err := n.Writer.Import(command); err != nil {
 		return fmt.Errorf("add the demo's comments: %w", err)
 	}
+	if err := seedDesk(n, command.Time); err != nil {
+		return fmt.Errorf("fill the demo's queues: %w", err)
+	}
 	return nil
+}
+
+func person(n *node.Node, name string) store.Author {
+	author, known := members[name]
+	if !known {
+		author.Kind = store.Guest
+	}
+	author.Name, author.ID = name, identity.Pseudonym(n.Manifest.AuthorSalt, source, name)
+	return author
 }

@@ -27,14 +27,6 @@ var members = map[string]store.Author{
 	"老陈面包房":         {Kind: store.User, Region: "老城"},
 }
 
-func person(name string) store.Author {
-	author, known := members[name]
-	if author.Name = name; !known {
-		author.Kind = store.Guest
-	}
-	return author
-}
-
 // conversation returns a story's comments, oldest first, and how long ago the first was written.
 func conversation(slug string) ([]remark, time.Duration) {
 	switch slug {

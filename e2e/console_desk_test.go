@@ -1,0 +1,80 @@
+package e2e_test
+
+import (
+	"fmt"
+	"strings"
+
+	"github.com/chromedp/chromedp"
+
+	"commentd/internal/client"
+	. "commentd/internal/testbed"
+)
+
+// cursor is the comment that the console's keys apply to.
+const cursor = ".card[aria-current]"
+
+// card selects a comment in the console.
+func card(id string) string { return fmt.Sprintf(`.card[data-id="%s"]`, id) }
+
+// console is the console's address under the site's path prefix.
+func (s *newsSite) console() string { return s.url + "/talk/admin/" }
+
+// moderator names one, and returns their token.
+func (s *newsSite) moderator(name string, channels ...string) string {
+	return s.administer("POST", "moderators", object{"name": name, "channels": channels})["token"].(string)
+}
+
+// hold posts comments that wait for review, and returns them oldest first.
+func (s *newsSite) hold(texts ...string) (held []client.Comment) {
+	s.describe(object{"thread": "story", "moderation": "pre"})
+	for _, text := range texts {
+		held = append(held, s.say("story", text))
+	}
+	return held
+}
+
+// awaitStatuses waits for comments to have the statuses, which have spaces between them.
+func (s *newsSite) awaitStatuses(want string, comments ...client.Comment) {
+	s.t.Helper()
+	Eventually(s.t, "the statuses are "+want, func() bool {
+		var got []string
+		for _, c := range comments {
+			got = append(got, Must(client.Call[client.Comment](s.admin(), "GET", "/api/v1/comments/"+c.ID, nil)).Status)
+		}
+		return strings.Join(got, " ") == want
+	})
+}
+
+func (b tab) signIn(address, token string) {
+	b.Helper()
+	b.visit(address)
+	b.write("[name=token]", token)
+	b.click("[data-key=submit]")
+	b.count(".heading h1", 1)
+}
+
+// open goes to a page of the console by its menu.
+func (b tab) open(page string) {
+	b.Helper()
+	b.click(fmt.Sprintf(`.menu [href="#%s"]`, page))
+	b.count("main.page-"+page, 1)
+}
+
+func (b tab) press(keys string) {
+	b.Helper()
+	b.do(chromedp.KeyEvent(keys))
+}
+
+// choose picks an option of a select element.
+func (b tab) choose(selector, value string) {
+	b.Helper()
+	b.until("$(%q)", selector)
+	b.run("const e = $(%q); e.value = %q; e.dispatchEvent(new Event('change'))", selector, value)
+}
+
+// confirm sends the dialog's form, and waits for the dialog to close.
+func (b tab) confirm() {
+	b.Helper()
+	b.click("dialog [data-key=submit]")
+	b.count("dialog", 0)
+}

@@ -1,0 +1,70 @@
+// The audit trail: all of it as a page, and its newest entries beside a queue.
+
+/** @import {Comment, Content, Entry, Visit} from "./types.js" */
+import { fill, h } from "../widget/dom.js";
+import { get, lookUp, maxPage, send } from "./api.js";
+import { targetLink } from "./bans.js";
+import { action, dialog, heading, link, notify, reasonField } from "./controls.js";
+import { onBeat } from "./pulse.js";
+import { pagedRows, row } from "./rows.js";
+import { actorName, nameOf, t, when } from "./words.js";
+
+/** Returns the comments that an entry is about. @param {Entry} entry */
+const idsOf = ({ action, target }) => (/^(status\..*|ban\.remove|undo|pin|unpin)$/.test(action) ? target.split(" ") : []);
+
+/** @param {Entry} entry */
+const deed = (entry) => [h("bdi", "cd-name", actorName(entry.actor)), h("span", "", nameOf("action", entry.action, idsOf(entry).length))];
+
+/** @type {(entry: Entry, first?: Comment) => HTMLElement} */
+function subject(entry, first) {
+  const { action, target, settings } = entry;
+  const ids = idsOf(entry);
+  if (ids.length) return link("search", { ids: ids.slice(0, maxPage).join() }, h("bdi", "", first?.text.slice(0, 200) || ids[0]));
+  if (/^(ban|unban|erase.*)$/.test(action)) return targetLink(target);
+  if (action === "thread") return link("threads", { q: target.slice(0, 200) }, h("bdi", "", target));
+  return settings ? h("code", "", JSON.stringify(settings)) : h("bdi", "", target);
+}
+
+/** Draws entries, each with the text of its first comment. @type {(entries: Entry[], buttons?: (entry: Entry) => Content) => Promise<HTMLElement[]>} */
+async function drawEntries(entries, buttons) {
+  const comments = await lookUp([...new Set(entries.flatMap((entry) => idsOf(entry).slice(0, 1)))]);
+  return entries.map((entry) => row(
+    [...deed(entry), h("small", "", when(entry.time))],
+    [h("span", "target", subject(entry, comments.find(({ id }) => id === idsOf(entry)[0]))), entry.reason && h("bdi", "", t("because", entry.reason))],
+    ...(buttons?.(entry) || [])));
+}
+
+/** Shows what the whole desk has just done. @param {AbortSignal} signal */
+export function recentDecisions(signal) {
+  const list = h("ol", "rows");
+  let shown = "";
+  async function refresh() {
+    const { entries } = await get("audit", { size: 8 });
+    const edition = `${entries[0]?.id} ${new Date().getMinutes()}`;
+    if (edition === shown || list.contains(document.activeElement)) return;
+    fill(list, entries.length ? await drawEntries(entries) : h("li", "details", t("nothing")));
+    shown = edition;
+  }
+  onBeat(refresh, signal);
+  refresh().catch(() => {}); // the next beat tries again
+  return h("aside", { class: "recent", "aria-label": t("recent") }, h("h2", "", t("recent")), list);
+}
+
+/** @param {Visit} visit */
+export async function auditPage({ signal }) {
+  /** @param {Entry} entry */
+  const undo = (entry) => dialog(t("undo"), [h("p", "subject", deed(entry)), h("p", "", t(entry.action === "ban" ? "undoBanHint" : "undoHint")), reasonField()], {
+    label: t("undo"),
+    work: async ({ reason }) => {
+      const { changed, conflicts } = await send("POST", `audit/${entry.id}/undo`, { reason });
+      notify(conflicts.length ? t("undonePartly", changed, conflicts.length) : t("undone"), conflicts.length ? "bad" : "");
+      await list.reload();
+    },
+  });
+  const list = pagedRows(async (cursor) => {
+    const { entries, next } = await get("audit", { cursor, size: 50 });
+    return { rows: await drawEntries(entries, (entry) => [entry.undoable && action("undo", `${t("undo")}…`, () => undo(entry))]), next };
+  }, signal);
+  await list.reload();
+  return [heading(nameOf("page", "audit"), action("refresh", t("refresh"), list.reload)), list.node];
+}

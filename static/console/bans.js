@@ -1,0 +1,60 @@
+// Banning an author or a range of addresses, and the list of the bans in force.
+
+/** @import {Ban, Comment, Visit} from "./types.js" */
+import { h } from "../widget/dom.js";
+import { get, send } from "./api.js";
+import { action, checkbox, dialog, field, heading, input, link, notify, reasonField, select, tag } from "./controls.js";
+import { pagedRows, row } from "./rows.js";
+import { actorName, dateAndTime, nameOf, t, when, widgetWords } from "./words.js";
+
+const hourMS = 3600000;
+
+/**
+ * Asks for the terms of a ban.
+ * @param {Comment | undefined} comment whose author or address is meant; without one, the moderator types who is
+ * @param {boolean} remove whether removing their comments is proposed
+ * @param {(ban: object) => unknown} ban is given the body of POST admin/bans
+ */
+export function askBan(comment, remove, ban) {
+  const known = comment && select("target", [comment.author.id, comment.address || ""].filter(Boolean),
+    (target) => (target === comment.address ? t("theAddress", target) : t("theAuthor", comment.author.name || widgetWords("anonymous"))));
+  dialog(t("ban"), [
+    known ? field(t("who"), known) : field(t("who"), input("target", "", { required: true, autofocus: true }), t("whoHint")),
+    field(t("duration"), select("hours", ["1", "24", "168", "720", ""], (hours) => nameOf("duration", hours), "")),
+    reasonField(),
+    field(t("removeComments"), checkbox("remove", remove)),
+  ], {
+    label: t("ban"),
+    danger: true,
+    work: ({ target, hours, reason, remove }) => ban({
+      [/[.:/]/.test(target) ? "cidr" : "author"]: target.trim(),
+      until: hours ? new Date(Date.now() + +hours * hourMS) : undefined,
+      reason,
+      remove_comments: !!remove,
+    }),
+  });
+}
+
+/** Shows whom a ban or an erasure is for. @param {string} target an author's id, or a range */
+export const targetLink = (target) => (target.includes("/") ? h("code", "", target) : link("search", { author: target }, h("code", "", target)));
+
+/** @param {Visit} visit */
+export async function bansPage({ signal }) {
+  /** @param {Ban} ban */
+  const draw = (ban) => row(
+    [targetLink(ban.author || ban.cidr || ""), tag(ban.until ? t("untilTime", dateAndTime(ban.until)) : nameOf("duration", ""), ban.until ? "warn" : "bad")],
+    [h("bdi", "", actorName(ban.actor)), when(ban.time), ban.reason && h("bdi", "", ban.reason)],
+    action("lift", t("lift"), async () => {
+      await send("DELETE", `bans/${ban.id}`);
+      notify(t("lifted"));
+      await list.reload();
+    }));
+  const list = pagedRows((cursor) => get("bans", { cursor }).then(({ bans, next }) => ({ rows: bans.map(draw), next })), signal);
+  const add = () => askBan(undefined, false, async (ban) => {
+    const { removed, done } = await send("POST", "bans", ban);
+    notify(t(done ? "banned" : "bannedSoFar", removed));
+    await list.reload();
+  });
+  await list.reload();
+  return [heading(nameOf("page", "bans"), action("add", nameOf("command", "ban"), add, "primary")), list.node];
+}

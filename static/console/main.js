@@ -1,0 +1,44 @@
+// Signs a moderator in, and out again when their token is refused.
+
+import { fill, h } from "../widget/dom.js";
+import { call, session } from "./api.js";
+import { field, form, input, messageOf, submitButton } from "./controls.js";
+import { preferences, showShell } from "./shell.js";
+import { recall, remember } from "./storage.js";
+import { lang, nameOf, t } from "./words.js";
+
+async function enter() {
+  const me = await call("GET", "me");
+  if (me.role !== "moderator" && me.role !== "admin") throw new Error(t("notStaff"));
+  session.me = me;
+  const signedIn = new AbortController();
+  const leave = (why = "") => {
+    signedIn.abort();
+    remember("token", "");
+    showSignIn(why);
+  };
+  session.addEventListener("refused", () => leave(nameOf("problem", "bad_token")), { signal: signedIn.signal });
+  showShell(signedIn.signal, () => leave());
+}
+
+/** @param {string} [why] */
+function showSignIn(why) {
+  const token = input("token", "", { type: "password", required: true, pattern: "[ -~]+", autocomplete: "current-password" });
+  const signIn = () => {
+    remember("token", token.value.trim());
+    return enter().catch((error) => {
+      remember("token", "");
+      throw error;
+    });
+  };
+  const node = form("stack", signIn, h("h1", "brand", "commentd"), h("p", "", t("welcome")), field(t("token"), token, t("tokenHint")), submitButton(t("signIn")));
+  fill(/** @type {Element} */ (node.querySelector(".problem")), why);
+  fill(document.body, h("main", "sign-in", node, preferences()));
+  document.title = `${t("signIn")} · commentd`;
+  token.focus();
+}
+
+document.documentElement.lang = lang;
+document.body.dataset.theme = recall("theme") || "auto";
+if (recall("token")) enter().catch((error) => showSignIn(messageOf(error)));
+else showSignIn();

@@ -1,0 +1,102 @@
+// What surrounds every page: the menu, the banners, and the choice of page by the address.
+
+/** @import {Page} from "./types.js" */
+import { fill, h } from "../widget/dom.js";
+import { number } from "../widget/words.js";
+import { coversSite, isAdmin, session } from "./api.js";
+import { auditPage } from "./audit.js";
+import { bansPage } from "./bans.js";
+import { commentsPage } from "./comments.js";
+import { action, heading, link, messageOf, notices, select } from "./controls.js";
+import { emergencies } from "./emergency.js";
+import { livePage } from "./live.js";
+import { moderatorsPage } from "./moderators.js";
+import { keepBeating, pulse } from "./pulse.js";
+import { settingsPage } from "./settings.js";
+import { recall, remember } from "./storage.js";
+import { threadsPage } from "./threads.js";
+import { wordsPage } from "./wordlists.js";
+import { lang, nameOf, t } from "./words.js";
+
+/** In the order of the menu, each with who may use it if not everyone. @type {[string, Page, (() => boolean)?][]} */
+const pages = [
+  ["pending", commentsPage], ["reported", commentsPage], ["spam", commentsPage],
+  ["search", commentsPage], ["threads", threadsPage], ["live", livePage], ["audit", auditPage],
+  ["words", wordsPage, coversSite], ["bans", bansPage, coversSite], ["moderators", moderatorsPage, isAdmin], ["settings", settingsPage, coversSite],
+];
+
+/** Makes the choices of language and theme. */
+export function preferences() {
+  const language = select("lang", ["en", "zh-CN"], (code) => (code === "en" ? "English" : "中文"), lang);
+  const theme = select("theme", ["auto", "light", "dark"], (name) => nameOf("theme", name), recall("theme"));
+  language.ariaLabel = t("language");
+  theme.ariaLabel = t("theme");
+  language.onchange = () => {
+    remember("lang", language.value);
+    location.reload();
+  };
+  theme.onchange = () => remember("theme", (document.body.dataset.theme = theme.value));
+  return h("div", "preferences", language, theme);
+}
+
+/**
+ * @param {AbortSignal} signal fires when they have signed out
+ * @param {() => void} signOut
+ */
+export function showShell(signal, signOut) {
+  const { me } = session;
+  const allowed = pages.filter(([, , may]) => !may || may());
+  const links = new Map(allowed.map(([name]) => [name, link(name, {}, nameOf("page", name), h("span", "size"))]));
+  const banners = h("div", { class: "banners", role: "alert" });
+  const main = h("main", "");
+  let visit = new AbortController();
+  let current = "";
+
+  function drawStanding() {
+    const queues = pulse.history.at(-1)?.queues || {};
+    for (const [name, size] of Object.entries(queues)) fill(/** @type {Element} */ (links.get(name)?.lastChild), size > 0 && number(size));
+    document.title = `${queues.pending ? `(${number(queues.pending)}) ` : ""}${nameOf("page", current)} · commentd`;
+    const texts = [pulse.trouble, ...emergencies.map((name) => pulse.settings[name] && nameOf("banner", name))].filter(Boolean);
+    if (texts.join("") !== banners.textContent) fill(banners, texts.map((text) => h("p", "", text)));
+  }
+
+  async function route() {
+    visit.abort();
+    const mine = (visit = new AbortController());
+    const [, wanted, search] = /^#?([^?]*)(.*)/.exec(location.hash) || [];
+    const [name, page] = allowed.find(([name]) => name === wanted) || allowed[0];
+    current = name;
+    for (const [other, node] of links) node.ariaCurrent = other === name ? "page" : null;
+    links.get(name)?.scrollIntoView({ block: "nearest", inline: "center" });
+    drawStanding();
+    let content;
+    try {
+      content = await page({ name, parameters: Object.fromEntries(new URLSearchParams(search)), signal: mine.signal });
+    } catch (error) {
+      content = [heading(nameOf("page", name)), h("p", "cd-note", messageOf(error), action("retry", t("retry"), route))];
+    }
+    if (mine.signal.aborted) return;
+    main.className = `page-${name}`;
+    fill(main, content);
+    scrollTo(0, 0);
+    main.querySelector("h1")?.focus({ preventScroll: true });
+  }
+
+  fill(document.body,
+    h("nav", { class: "menu", "aria-label": t("menu") }, h("p", "brand", "commentd"), ...links.values()),
+    h("div", "content", banners, main),
+    h("footer", "account",
+      h("p", "", h("bdi", "cd-name", me.author.name), h("small", "", [nameOf("role", me.role), ...me.channels].join(" · "))),
+      preferences(),
+      action("sign-out", t("signOut"), signOut)),
+    notices);
+  signal.addEventListener("abort", () => {
+    visit.abort();
+    Object.assign(pulse, { history: [], settings: {}, trouble: "" });
+    fill(notices);
+  });
+  addEventListener("hashchange", route, { signal });
+  pulse.addEventListener("beat", drawStanding, { signal });
+  keepBeating(signal);
+  route();
+}

@@ -1,0 +1,107 @@
+// The shapes of the admin API's replies, and of the console's pages. This file is not served.
+
+import type { Author, Comment as PublicComment } from "../widget/types.js";
+
+export interface Me {
+  author: Author;
+  role: "reader" | "cms" | "moderator" | "admin";
+  channels: string[];
+}
+
+export interface Comment extends PublicComment {
+  thread: string;
+  title: string;
+  reader_title?: string;
+  channel: string;
+  status: string;
+  version: number;
+  address?: string;
+  held_for: string[];
+  matched?: string;
+  reports: number;
+  reported?: boolean;
+  report_reasons?: string[];
+  decided_by?: string;
+  withdrawn?: boolean;
+  erased?: boolean;
+}
+
+export interface Found {
+  comments: Comment[];
+  next: string | null;
+  scanned: number;
+  reached?: string;
+}
+
+export interface Thread {
+  thread: string;
+  title: string;
+  url: string;
+  channel: string;
+  moderation: string;
+  state: string;
+  topics: string[];
+  aliases: string[];
+  total: number;
+  pending: number;
+  reader_title: string;
+}
+
+export interface Ban {
+  id: string;
+  author?: string;
+  cidr?: string;
+  until?: string;
+  reason: string;
+  time: string;
+  actor: string;
+}
+
+export interface Account {
+  id: string;
+  name: string;
+  role: string;
+  channels: string[];
+  time: string;
+}
+
+export interface Entry {
+  id: string;
+  time: string;
+  actor: string;
+  action: string;
+  target: string;
+  reason: string;
+  undoable: boolean;
+  settings?: object;
+}
+
+export interface Stats {
+  time: string;
+  queues: Record<string, number>;
+  /** Counted since the daemon started. */
+  posts: number;
+  reads: number;
+  lag_seconds: number;
+  archive_lag_commands?: number;
+  spam_model: { trained: boolean; spam: number; ham: number };
+}
+
+export type Settings = Record<string, any>;
+
+/** What a page is given: its name and parameters from the address, and a signal that fires when it is left. */
+export interface Visit {
+  name: string;
+  parameters: Record<string, string>;
+  signal: AbortSignal;
+}
+
+export type Content = import("../widget/dom.js").Child[];
+
+export type Page = (visit: Visit) => Content | Promise<Content>;
+
+/** A control, and the value that it now stands for. */
+export interface Input {
+  node: HTMLElement;
+  read: () => unknown;
+}
