@@ -9,9 +9,38 @@ import (
 	"commentd/internal/progress"
 )
 
-type checkCommand struct{ dataFlag }
+type checkCommand struct {
+	dataFlag
+	Repair bool `help:"Rebuild what can be rebuilt, and list what cannot."`
+}
 
-func (c *checkCommand) Run(ctx context.Context) error { return control.Alone(ctx, c.Data, check) }
+func (c *checkCommand) Run(ctx context.Context) error {
+	if c.Repair {
+		return repair(ctx, c.Data)
+	}
+	return control.Alone(ctx, c.Data, check)
+}
+
+func repair(ctx context.Context, dir string) error {
+	bar, lost := progress.Count("threads checked", 0), 0
+	checked, err := node.Repair(ctx, dir, node.Repairs{
+		Checked: func(problem error) {
+			if bar.Add(1); problem != nil {
+				bar.Printf("not repaired: %v", problem)
+			}
+		},
+		Mended: func(what string) { bar.Printf("rebuilt: %s", what) },
+		Lost:   func(what string) { lost++; bar.Printf("lost: %s", what) },
+	})
+	bar.Close()
+	if err != nil {
+		return err
+	} else if lost+checked.Problems > 0 {
+		return fmt.Errorf("%d losses and %d problems that remain are listed above; everything else in %s can be served", lost, checked.Problems, dir)
+	}
+	_, err = fmt.Printf("%d comments in %d threads, and nothing lost\n", checked.Comments, checked.Threads)
+	return err
+}
 
 func check(ctx context.Context, n *node.Node) error {
 	bar := progress.Count("threads checked", 0)

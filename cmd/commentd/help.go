@@ -31,11 +31,12 @@ Examples:
 }
 
 func (checkCommand) Help() string {
-	return `It names each damaged file, and then exits with 1.
+	return `It names each damaged file, and then exits with 1. With --repair it rebuilds indexes, the state table and the views, and exits with 1 if anything is lost or still damaged.
 
 Examples:
 
-	commentd check --data /var/lib/commentd`
+	commentd check --data /var/lib/commentd
+	commentd check --data /var/lib/commentd --repair`
 }
 
 func (reindexCommand) Help() string {

@@ -1,6 +1,11 @@
 package api
 
-import "errors"
+import (
+	"errors"
+	"log/slog"
+
+	"commentd/internal/disk"
+)
 
 const maxCounted = 100
 
@@ -22,7 +27,7 @@ func (s *Server) countByBody(c call) error {
 	return s.count(c, body.Threads)
 }
 
-// count gives a bad key 0, so that one broken link does not blank a page of headlines.
+// count gives a bad key or a damaged thread 0, so that one does not blank a page of headlines.
 func (s *Server) count(c call, keys []string) error {
 	if len(keys) > maxCounted {
 		return malformed("too_many_threads", "%d threads were asked for, and the limit is %d", len(keys), maxCounted)
@@ -36,7 +41,9 @@ func (s *Server) count(c call, keys []string) error {
 		} else if err != nil {
 			return err
 		}
-		if counts[asked], err = s.node.Pages.Count(key); err != nil {
+		if counts[asked], err = s.node.Pages.Count(key); disk.IsDamage(err) {
+			slog.Warn("a thread counts as empty", "error", err)
+		} else if err != nil {
 			return err
 		}
 	}

@@ -5,16 +5,13 @@ import "context"
 // Checked counts what Check looked at.
 type Checked struct{ Threads, Comments, Problems int }
 
-// Check verifies the queue, the addresses and every thread, and calls report for each: with the damage or the
-// failure to read it, or with nil. No command may run meanwhile. The only error is ctx's.
+// Check verifies the queue, the state table, the addresses and every thread, and calls report for each:
+// with the damage or the failure to read it, or with nil. No command may run meanwhile.
+// The only error is ctx's.
 func (n *Node) Check(ctx context.Context, report func(error)) (c Checked, err error) {
-	note := func(err error) {
-		if report(err); err != nil {
-			c.Problems++
-		}
-	}
-	note(n.Queue.Check())
-	note(n.Writer.Addresses().Check())
+	c.note(report, n.Queue.Check())
+	c.note(report, n.Store.CheckState())
+	c.note(report, n.Writer.Addresses().Check())
 	for slot, err := range n.Store.Slots() {
 		if ctx.Err() != nil {
 			return c, ctx.Err()
@@ -24,7 +21,13 @@ func (n *Node) Check(ctx context.Context, report func(error)) (c Checked, err er
 			comments, err = n.Store.Check(slot, n.Queue.Last())
 			c.Threads, c.Comments = c.Threads+1, c.Comments+comments
 		}
-		note(err)
+		c.note(report, err)
 	}
 	return c, nil
+}
+
+func (c *Checked) note(report func(error), problem error) {
+	if report(problem); problem != nil {
+		c.Problems++
+	}
 }

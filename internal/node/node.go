@@ -63,6 +63,9 @@ func Open(dir string, opts Options) (*Node, error) {
 	n := &Node{Dir: filepath.Clean(dir), fs: disk.OrOS(opts.FS), Metrics: prometheus.NewRegistry()}
 	err := n.claim(opts)
 	if err == nil {
+		err = n.expectState()
+	}
+	if err == nil {
 		err = n.openParts(opts)
 	}
 	if err != nil {

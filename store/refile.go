@@ -1,0 +1,163 @@
+package store
+
+import (
+	"cmp"
+	"encoding/binary"
+	"errors"
+
+	"commentd/internal/table"
+)
+
+// How the state table is rebuilt. Only values and the audit trail cannot be derived from the threads.
+
+// filing gathers keys, and puts them into the table a few thousand at a time.
+type filing struct {
+	table  *table.Table
+	values map[string][]byte
+	err    error
+	queued [SpamQueue + 1]uint64 // of the thread that is being filed
+}
+
+func (s *Store) beginFiling() *filing { return &filing{table: s.state, values: map[string][]byte{}} }
+
+func (f *filing) put(key, value []byte) {
+	if f.values[string(key)] = value; len(f.values) == 4096 {
+		f.err = f.end()
+	}
+}
+
+func (f *filing) putIf(belongs bool, key, value []byte) {
+	if belongs {
+		f.put(key, value)
+	}
+}
+
+func (f *filing) removeAll(prefix []byte) {
+	err := f.table.Scan(prefix, table.Past(prefix), false, func(key, _ []byte) bool { f.put(key, nil); return true })
+	f.err = cmp.Or(f.err, err)
+}
+
+func (f *filing) end() error {
+	defer clear(f.values)
+	return cmp.Or(f.err, f.table.Put(f.values))
+}
+
+// CheckState reads the whole state table.
+func (s *Store) CheckState() error { return s.state.Check() }
+
+// Refile puts a sound thread's keys into the state table, under the conditions of Repair.
+func (s *Store) Refile(slot Slot) error {
+	f := s.beginFiling()
+	for _, space := range []byte{replySpace, unlistedSpace, threadSizeSpace} {
+		f.removeAll(slotPrefix(space, slot))
+	}
+	return cmp.Or(s.withThread(slot, func(v *view) error {
+		info, err := v.info()
+		for _, alias := range info.Aliases {
+			f.put(aliasKey(alias), []byte(info.Key))
+		}
+		err = cmp.Or(err, (&checker{view: *v}).eachRecord(func(x extent, rec record) error { return f.record(v, x, rec) }))
+		for q := PendingQueue; q <= SpamQueue; q++ {
+			f.putIf(f.queued[q] > 0, q.threadKey(slot), binary.AppendUvarint(nil, f.queued[q]))
+		}
+		return err
+	}), f.end())
+}
+
+func (f *filing) record(v *view, x extent, rec record) error {
+	if rec.kind == ThreadSet || rec.kind == blanked {
+		return nil
+	}
+	var (
+		e       entry
+		event   = Event{Kind: rec.kind, Slot: v.slot}
+		id, now = ID{v.slot, rec.floor}, &event.Comment
+	)
+	if err := cmp.Or(event.decodeRecord(rec), v.readEntry(rec.floor, &e)); err != nil {
+		return err
+	}
+	switch {
+	case rec.kind == Voted && event.Vote.Value == 0:
+		f.put(voteKey(id, event.Vote.Voter), nil)
+	case rec.kind == Voted:
+		f.put(voteKey(id, event.Vote.Voter), event.Vote.appendValue(nil))
+	case rec.kind == Reported:
+		f.put(reportKey(id, event.Report.Reporter), event.Report.appendBody(nil))
+	case rec.kind == StatusSet && now.Decision.Moderated && now.Decision.Status == Approved:
+		err := v.readComment(&e, now)
+		f.putIf(now.Author.ID != "", knownKey(now.Author.ID), present)
+		return err
+	case x == e.record:
+		f.queued[e.queue()]++
+		unlisted := e.status != Approved && now.Author.ID != "" && now.Author.Kind != Imported
+		f.putIf(unlisted, appendFloor(personPrefix(unlistedSpace, v.slot, now.Author.ID), e.floor), present)
+		f.putIf(e.root != 0 && e.status == Approved, appendFloor(replyPrefix(ID{v.slot, e.root}), e.floor), present)
+		f.putIf(e.queue() != noQueue, e.queue().key(v.slot, &e), present)
+		f.putIf(now.Origin.ID != "", originKey(v.slot, now.Origin.Source, now.Origin.ID), binary.AppendUvarint(nil, uint64(e.floor)))
+	}
+	return nil
+}
+
+// RecountQueues takes out of the queues what no longer belongs there, and counts the rest again.
+// What belongs to a thread that cannot be read stays.
+func (s *Store) RecountQueues() error {
+	f, sizes := s.beginFiling(), map[string]uint64{}
+	f.removeAll([]byte{threadSizeSpace})
+	f.removeAll([]byte{channelSizeSpace})
+	err := s.state.Scan([]byte{queueSpace}, []byte{queueSpace + 1}, false, func(key, _ []byte) bool {
+		q, ref := Queue(key[1]), DecodeRef(key[2:])
+		var e entry
+		var info Thread
+		err := s.withThread(ref.Slot, func(v *view) (err error) {
+			if ref.Floor > v.floors {
+				return nil
+			}
+			info, err = v.info()
+			return cmp.Or(err, v.readEntry(ref.Floor, &e))
+		})
+		if err == nil && (e.queue() != q || e.time != ref.Time) {
+			f.put(key, nil)
+		} else {
+			sizes[string(q.threadKey(ref.Slot))]++
+			sizes[string(q.channelKey(info.Channel))]++
+		}
+		return true
+	})
+	for key, size := range sizes {
+		f.put([]byte(key), binary.AppendUvarint(nil, size))
+	}
+	return cmp.Or(err, f.end())
+}
+
+// SalvageState copies the values and the audit trail from a damaged state table in dir, as far as they
+// can be read, unless the store has newer ones. It returns what is lost.
+func (s *Store) SalvageState(dir string) (losses []string, err error) {
+	const values, audit = "the settings, word lists, bans and moderators", "the audit trail"
+	all := []string{values + ": set them again", audit}
+	if names, err := s.fs.List(dir); len(names) == 0 {
+		return all, err
+	}
+	old, err := table.Open(s.fs, dir)
+	if err != nil {
+		return all, nil
+	}
+	f := s.beginFiling()
+	for _, part := range []struct {
+		space byte
+		loss  string
+	}{{valueSpace, "some or all of " + values + ": look them over"}, {auditSpace, "some or all of " + audit}} {
+		copyFrom := func(backwards bool) error {
+			return old.Scan([]byte{part.space}, []byte{part.space + 1}, backwards, func(key, value []byte) bool {
+				newer, err := s.state.Get(key)
+				f.err = cmp.Or(f.err, err)
+				f.putIf(newer == nil, key, append([]byte(nil), value...))
+				return true
+			})
+		}
+		if copyFrom(false) != nil {
+			_ = copyFrom(true) // what lies beyond the damage
+			losses = append(losses, part.loss)
+		}
+	}
+	return losses, errors.Join(f.end(), old.Close())
+}

@@ -1,0 +1,145 @@
+package store
+
+import (
+	"errors"
+	"io/fs"
+	"slices"
+
+	"commentd/internal/wire"
+)
+
+// remains is what can still be read of a damaged thread. Every record and cell is checksummed with
+// its offset, so those that are whole can be found among those that are not.
+type remains struct {
+	view             // of the whole data file
+	indexSize int64  // 0 if there is no index
+	old       header // zero if it cannot be read
+	gaps      []gap
+}
+
+// gap is a stretch of the data file that holds no whole record.
+type gap struct{ start, end int64 }
+
+// openRemains refuses only files that are missing their data, or are of a newer format.
+func (s *Store) openRemains(slot Slot) (r *remains, err error) {
+	base := s.basePath(slot)
+	t := &thread{slot: slot, index: mappedFile{fs: s.fs, path: base + indexSuffix}, data: mappedFile{fs: s.fs, path: base + dataSuffix}}
+	r = &remains{view: view{thread: t}}
+	if r.dataLength, err = sizeOf(&t.data, dataFormat); err == nil {
+		r.indexSize, err = sizeOf(&t.index, indexFormat)
+	}
+	if cell := r.oldCell(0, headerSize); cell != nil {
+		r.old = decodeHeader(cell)
+	}
+	return r, err
+}
+
+// sizeOf returns 0 for a missing file.
+func sizeOf(file *mappedFile, format wire.Format) (int64, error) {
+	stat, err := file.fs.Stat(file.path)
+	if errors.Is(err, fs.ErrNotExist) {
+		return 0, nil
+	} else if err != nil {
+		return 0, err
+	}
+	signature := make([]byte, wire.SignatureSize)
+	if err = file.readAt(signature, 0); err == nil {
+		err = format.Verify(file.path, signature)
+	}
+	if isDamage(err) {
+		err = nil
+	}
+	return stat.Size(), err
+}
+
+func (r *remains) close() error { return errors.Join(r.index.unmapOld(0), r.data.unmapOld(0)) }
+
+// oldCell returns nil unless the cell is whole.
+func (r *remains) oldCell(offset int64, size int) []byte {
+	cell := make([]byte, size)
+	if offset+int64(size) > r.indexSize || r.index.readAt(cell, offset) != nil || !wire.Sealed(r.slot.seed(offset), cell) {
+		return nil
+	}
+	return cell
+}
+
+// oldEntry returns the zero entry unless the floor's is whole.
+func (r *remains) oldEntry(floor uint32) (e entry) {
+	if cell := r.oldCell(entryOffset(floor), entrySize); cell != nil {
+		e.decode(cell)
+	}
+	return e
+}
+
+// oldFloors returns how many floors the index knows of.
+func (r *remains) oldFloors() uint32 {
+	floors := uint32(min(r.indexSize/entrySize, maxFloors))
+	for floors > r.old.floors && r.oldEntry(floors).floor == 0 {
+		floors--
+	}
+	return max(floors, r.old.floors)
+}
+
+// eachRecord visits the records that are whole, decoded, and notes the gaps between them.
+func (r *remains) eachRecord(visit func(record, *Event)) {
+	r.gaps = nil
+	whole := int64(wire.SignatureSize) // where the last whole record ended
+	for offset := whole; offset+minRecordSize <= r.dataLength; {
+		var e Event
+		rec, x, ok := r.recordIfWhole(offset, &e)
+		if !ok {
+			offset++
+			continue
+		} else if offset > whole {
+			r.gaps = append(r.gaps, gap{whole, offset})
+		}
+		visit(rec, &e)
+		offset, whole = x.end(), x.end()
+	}
+	if end := max(r.dataLength, r.old.dataLength); end > whole {
+		r.gaps = append(r.gaps, gap{whole, end})
+	}
+}
+
+func (r *remains) recordIfWhole(offset int64, e *Event) (rec record, x extent, ok bool) {
+	var start [recordHeaderSize]byte
+	if r.data.readAt(start[:], offset) != nil {
+		return rec, x, false
+	}
+	*e, x = Event{Kind: Kind(start[4]), Slot: r.slot}, extent{offset, le.Uint32(start[:])}
+	floor := int64(le.Uint32(start[5:]))
+	if x.length < minRecordSize || (e.Kind > LastKind && e.Kind != blanked) || (floor == 0) != (e.Kind == ThreadSet) || floor > offset/minRecordSize {
+		return rec, x, false
+	}
+	rec, err := r.readRecord(x)
+	switch {
+	case err != nil || e.Kind == blanked:
+	case e.Kind == ThreadSet:
+		err = e.Thread.decode(rec)
+	default:
+		err = e.decodeRecord(rec)
+	}
+	return rec, x, err == nil && e.Comment.Parent < max(rec.floor, 1)
+}
+
+// lost reports whether the record at an offset is in a gap.
+func (r *remains) lost(offset int64) bool {
+	_, found := slices.BinarySearchFunc(r.gaps, offset, func(g gap, offset int64) int {
+		return int(oneIf(g.start > offset)) - int(oneIf(g.end <= offset))
+	})
+	return found
+}
+
+// firstKey reads the key from a first record that is not whole. The slot, its hash, vouches for it.
+func (r *remains) firstKey() string {
+	const at = wire.SignatureSize + recordHeaderSize + 1
+	start := make([]byte, max(0, min(r.dataLength-at, minMapping)))
+	if len(start) == 0 || r.data.readAt(start, at) != nil {
+		return ""
+	}
+	body := wire.NewReader(string(start))
+	if key := body.Text(); r.slot-homeSlot(key) < maxProbes {
+		return key
+	}
+	return ""
+}
