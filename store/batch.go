@@ -23,8 +23,13 @@ type Batch struct {
 	// The event under construction.
 	event event
 	body  []byte
-	arena []byte
+	arena []byte // of all the batch's cells
+
+	spare writes // room for the first thread that is written to
 }
+
+// maxReusedBytes is the size up to which a batch leaves its buffers to the next.
+const maxReusedBytes = 1 << 20
 
 // draft is a thread as the batch sees it.
 type draft struct {
@@ -65,12 +70,16 @@ type Counts struct{ Floor, Up, Down, Replies uint32 }
 
 // Begin starts a batch.
 func (s *Store) Begin() *Batch {
-	return &Batch{store: s, drafts: map[Slot]*draft{}, state: map[string][]byte{}, scratch: scratchPool.Get().(*scratch)}
+	b := s.spare
+	b.store, b.drafts, b.state, b.scratch = s, map[Slot]*draft{}, map[string][]byte{}, scratchPool.Get().(*scratch)
+	s.spare = Batch{}
+	return &b
 }
 
 // Command runs decide, which makes the changes of the command with the given number through
 // the batch's other methods, and must return any error that they give. The result is the
-// command's events, which is empty if it changed nothing. After an error the batch is as it was.
+// command's events, which is empty if it changed nothing, and is valid until the batch ends.
+// After an error the batch is as it was.
 func (b *Batch) Command(position uint64, decide func() error) ([]byte, error) {
 	start := len(b.events)
 	b.position, b.marks = position, b.marks[:0]
@@ -206,6 +215,20 @@ func (b *Batch) Discard() {
 	}
 	if b.scratch != nil {
 		scratchPool.Put(b.scratch)
+		b.leaveBuffers()
 	}
 	*b = Batch{}
+}
+
+// leaveBuffers spares a flood of posts most of its allocations.
+func (b *Batch) leaveBuffers() {
+	if cap(b.events) > maxReusedBytes {
+		return
+	}
+	spare := b.spare
+	if i := slices.IndexFunc(b.order, func(d *draft) bool { return d.applied }); i >= 0 {
+		spare = writes{data: b.order[i].writes.data[:0], cells: b.order[i].writes.cells}
+		clear(spare.cells)
+	}
+	b.store.spare = Batch{events: b.events[:0], body: b.body[:0], arena: b.arena[:0], event: event{data: b.event.data[:0], cells: b.event.cells[:0]}, spare: spare}
 }

@@ -70,7 +70,7 @@ func (s *site) command(b *store.Batch, steps ...step) error {
 		return nil
 	})
 	if len(events) > 0 {
-		s.log = append(s.log, events)
+		s.log = append(s.log, slices.Clone(events))
 	}
 	return err
 }

@@ -57,6 +57,7 @@ type Store struct {
 	threads    threadSet
 	state      *table.Table
 	revision   atomic.Uint64
+	spare      Batch // the last one's buffers
 
 	mu       sync.Mutex
 	unsynced map[Slot]struct{}

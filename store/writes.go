@@ -49,8 +49,8 @@ func (s *Store) writeIndex(slot Slot, w *writes) error {
 		return err
 	}
 	return s.writeFile(slot, indexSuffix, func(f disk.File) error {
-		var run []byte
-		offsets := slices.Sorted(maps.Keys(w.cells))
+		run, offsets := make([]byte, 0, len(w.cells)*entrySize), slices.AppendSeq(make([]int64, 0, len(w.cells)), maps.Keys(w.cells))
+		slices.Sort(offsets)
 		for i, offset := range offsets {
 			run = append(run, w.cells[offset]...)
 			end := offset + int64(len(w.cells[offset]))

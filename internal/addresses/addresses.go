@@ -53,10 +53,10 @@ func DecodeNote(b []byte) Note {
 	return n
 }
 
-func (n Note) record() []byte {
-	record := binary.LittleEndian.AppendUint32(n.Encode(make([]byte, 0, recordSize)), 0)
-	wire.Seal(0, record)
-	return record
+func (n Note) appendRecord(dst []byte) []byte {
+	dst = binary.LittleEndian.AppendUint32(n.Encode(dst), 0)
+	wire.Seal(0, dst[len(dst)-recordSize:])
+	return dst
 }
 
 // End is where the next address goes, if it is of the same day.
@@ -85,17 +85,17 @@ func offsetOf(index int64) int64 { return wire.SignatureSize + index*recordSize 
 // Write appends the addresses, whose times must rise, and then forgets what it is told to. It may be repeated.
 func (l *Log) Write(end End, notes []Note) (End, error) {
 	for rest := notes; len(rest) > 0; {
-		var run []byte
+		run := make([]byte, 0, len(rest)*recordSize)
 		start := end
 		for ; len(rest) > 0; rest = rest[1:] {
 			if day := rest[0].Time / dayLength; !rest[0].Address.IsValid() {
 				continue
-			} else if day != end.Day && run != nil {
+			} else if day != end.Day && len(run) > 0 {
 				break
 			} else if day != end.Day {
 				start, end = End{Day: day}, End{Day: day}
 			}
-			run, end.Count = append(run, rest[0].record()...), end.Count+1
+			run, end.Count = rest[0].appendRecord(run), end.Count+1
 		}
 		if err := l.writeAt(start.Day, start.Count, run); err != nil {
 			return end, err
@@ -138,7 +138,7 @@ func (l *Log) forget(note Note) error {
 	} else if err != nil || found.Ref != note.Ref {
 		return err
 	}
-	return l.writeAt(note.Time/dayLength, index, note.record())
+	return l.writeAt(note.Time/dayLength, index, note.appendRecord(nil))
 }
 
 // Sync makes earlier writes durable. After a failure they must be written again.

@@ -2,7 +2,6 @@ package api
 
 import (
 	"log/slog"
-	"net"
 	"net/netip"
 	"time"
 
@@ -27,8 +26,7 @@ const (
 
 // address returns whom a request comes from, as far as the trusted proxies say.
 func (s *Server) address(c call) netip.Addr {
-	tcp, _ := c.RemoteAddr().(*net.TCPAddr)
-	peer := tcp.AddrPort().Addr().Unmap().WithZone("")
+	peer := c.Conn().(*conn).peer
 	if s.opts.TrustedProxies.Contains(peer) {
 		return s.opts.TrustedProxies.Client(peer, c.Request.Header.PeekAll(forwardedFor))
 	}

@@ -4,67 +4,105 @@ import (
 	"errors"
 	"log/slog"
 	"net"
+	"sync"
+	"sync/atomic"
 	"syscall"
 	"time"
-
-	"golang.org/x/net/netutil"
 )
 
 const (
 	maxConnections = 16384
 	// reservedFiles is what the queue, the state table and the cold reads may have open.
 	reservedFiles = 256
+	// minIdle is how long a connection must have been idle to be closed for a newcomer.
+	minIdle = time.Second
 )
 
-// guard keeps a crowd from using up the descriptors that the store needs. Those over the limit
-// wait in the kernel's backlog.
-func guard(listener net.Listener, timeout time.Duration) (net.Listener, error) {
+// listener keeps a crowd from using up the descriptors that the store needs. At its limit it closes
+// idle connections; if there are none, newcomers wait in the kernel's backlog.
+type listener struct {
+	net.Listener
+	timeout time.Duration
+	maxSlow int32
+	places  chan struct{} // one for each connection
+	slow    atomic.Int32  // connections that are waiting in the middle of a request or a reply
+	closed  chan struct{}
+	once    sync.Once
+
+	mu   sync.Mutex
+	open map[*conn]struct{}
+}
+
+func guard(inner net.Listener, opts Options) (*listener, error) {
 	var files syscall.Rlimit
 	if err := syscall.Getrlimit(syscall.RLIMIT_NOFILE, &files); err != nil {
 		return nil, err
 	}
 	available := int(min(files.Cur, maxConnections+reservedFiles))
-	return netutil.LimitListener(patientListener{listener, timeout}, max(available-reservedFiles, available/2)), nil
+	limit := min(opts.MaxConnections, max(available-reservedFiles, available/2))
+	return &listener{
+		Listener: inner, timeout: opts.Timeout, maxSlow: int32(max(2, opts.MaxConnections/slowOneIn)),
+		places: make(chan struct{}, limit), closed: make(chan struct{}), open: map[*conn]struct{}{},
+	}, nil
 }
 
-// patientListener waits out a shortage, on which fasthttp would stop serving.
-type patientListener struct {
-	net.Listener
-	timeout time.Duration
+func (l *listener) Accept() (net.Conn, error) {
+	inner, err := l.acceptPatiently()
+	if err != nil {
+		return nil, err
+	} else if !l.takePlace() {
+		return nil, errors.Join(net.ErrClosed, inner.Close())
+	}
+	c := newConn(inner, l)
+	l.mu.Lock()
+	defer l.mu.Unlock()
+	l.open[c] = struct{}{}
+	return c, nil
 }
 
-func (l patientListener) Accept() (net.Conn, error) {
+// acceptPatiently waits out a shortage, on which fasthttp would stop serving.
+func (l *listener) acceptPatiently() (net.Conn, error) {
 	for {
-		conn, err := l.Listener.Accept()
-		if err == nil {
-			timed := &timedConn{Conn: conn, timeout: l.timeout}
-			timed.extend()
-			return timed, nil
-		}
+		inner, err := l.Listener.Accept()
 		if errno, _ := errors.AsType[syscall.Errno](err); !errno.Temporary() && errno != syscall.ENOBUFS && errno != syscall.ENOMEM {
-			return nil, err
+			return inner, err
 		}
 		slog.Warn("cannot accept connections for now", "error", err)
 		time.Sleep(250 * time.Millisecond)
 	}
 }
 
-// timedConn gives a client a time-out, counted from its last reply, to send the next request. fasthttp's
-// own time-outs move three deadlines for each request, which costs a tenth of a cached page.
-type timedConn struct {
-	net.Conn
-	timeout  time.Duration
-	extended time.Time
-}
-
-func (c *timedConn) Write(reply []byte) (int, error) {
-	if time.Since(c.extended) > c.timeout/20 {
-		c.extend()
+func (l *listener) takePlace() bool {
+	for wait := time.Millisecond; ; wait = minIdle / 10 {
+		select {
+		case l.places <- struct{}{}:
+			return true
+		case <-l.closed:
+			return false
+		case <-time.After(wait):
+			l.dismissIdle()
+		}
 	}
-	return c.Conn.Write(reply)
 }
 
-func (c *timedConn) extend() {
-	c.extended = time.Now()
-	_ = c.SetDeadline(c.extended.Add(c.timeout)) // fails only if closed, which the next read or write reports
+func (l *listener) dismissIdle() {
+	l.mu.Lock()
+	defer l.mu.Unlock()
+	for c := range l.open {
+		c.dismissIfIdle()
+	}
+}
+
+func (l *listener) release(c *conn) {
+	l.mu.Lock()
+	defer l.mu.Unlock()
+	if _, open := l.open[c]; open {
+		delete(l.open, c)
+		<-l.places
+	}
+}
+
+func (l *listener) Close() error {
+	l.once.Do(func() { close(l.closed) })
+	return l.Listener.Close()
 }

@@ -34,6 +34,8 @@ type Options struct {
 	Files map[string][]byte
 	// Timeout is how long a client may take to send a request, to take its reply, or to stay idle: 60 s.
 	Timeout time.Duration
+	// MaxConnections is the most that one listener has, if the limit on open files allows: 16,384.
+	MaxConnections int
 	// TrustedProxies are the peers whose X-Forwarded-For is believed.
 	TrustedProxies netrange.Set
 	NoRateLimits   bool
@@ -54,7 +56,7 @@ type Server struct {
 
 // New returns a Server. A node can have only one.
 func New(n *node.Node, authority *identity.Authority, opts Options) *Server {
-	opts.Timeout = cmp.Or(opts.Timeout, time.Minute)
+	opts.Timeout, opts.MaxConnections = cmp.Or(opts.Timeout, time.Minute), cmp.Or(opts.MaxConnections, maxConnections)
 	s := &Server{node: n, authority: authority, opts: opts, metrics: newMetrics(n.Metrics)}
 	if !opts.NoRateLimits {
 		s.limiter = ratelimit.New()
@@ -77,8 +79,8 @@ const (
 
 // Serve answers on a listener until ctx ends. It then closes the listener, and returns once
 // every request that has begun has been answered, or has timed out.
-func (s *Server) Serve(ctx context.Context, listener net.Listener, side Side) error {
-	listener, err := guard(listener, s.opts.Timeout)
+func (s *Server) Serve(ctx context.Context, inner net.Listener, side Side) error {
+	listener, err := guard(inner, s.opts)
 	if err != nil {
 		return err
 	}
@@ -91,6 +93,7 @@ func (s *Server) Serve(ctx context.Context, listener net.Listener, side Side) er
 		ReadBufferSize:     maxHeaderBytes,
 		WriteBufferSize:    16 << 10, // most pages go out with one system call
 		MaxRequestBodySize: maxBodyBytes,
+		ReduceMemoryUsage:  true, // connections share the buffers, which also keeps those in the processor's cache
 
 		CloseOnShutdown:              true,
 		DisablePreParseMultipartForm: true,

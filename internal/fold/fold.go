@@ -84,6 +84,9 @@ type page [256]uint32
 var pages [unicode.MaxRune>>8 + 1]atomic.Pointer[page]
 
 func lookUp(r rune) (rune, Class) {
+	if r >= '\u4e00' && r <= '\u9fff' { // the common Chinese characters, whose pages would crowd the processor's cache
+		return r, Unspaced
+	}
 	p := pages[r>>8].Load()
 	if p == nil {
 		p = fill(r >> 8)

@@ -47,6 +47,7 @@ func (w *Writer) commit(first *request) {
 	w.checkSpace()
 
 	batch, clock, noted := w.store.Begin(), w.clock, len(w.notes)
+	w.records = w.records[:0]
 	var requests []*request
 	var records [][]byte
 	for r := first; r != nil; r = w.nextWaiting() {
@@ -118,7 +119,9 @@ func (w *Writer) decide(batch *store.Batch, r *request, position uint64) []byte 
 	if t.endsSegment {
 		w.queue.EndSegment()
 	}
-	return record{time: clock, receipt: t.receipt, addresses: t.addresses, events: events}.encode()
+	start := len(w.records)
+	w.records = record{time: clock, receipt: t.receipt, addresses: t.addresses, events: events}.append(w.records)
+	return w.records[start:]
 }
 
 func (w *Writer) log(records [][]byte) error {

@@ -19,8 +19,7 @@ type record struct {
 	events    []byte
 }
 
-func (r record) encode() []byte {
-	dst := make([]byte, 0, 12+receiptSize+len(r.addresses)*addresses.NoteSize+len(r.events))
+func (r record) append(dst []byte) []byte {
 	if dst = le.AppendUint64(dst, uint64(r.time)); r.receipt == (receipt{}) {
 		dst = append(dst, 0)
 	} else {

@@ -69,6 +69,7 @@ type Writer struct {
 	stopped       chan error
 	trouble       atomic.Pointer[error]
 	applied       atomic.Uint64
+	deadlines     deadlines
 	crowded       atomic.Int64 // when a batch last was, in Unix nanoseconds
 
 	// The rest belongs to the writer's goroutine.
@@ -76,6 +77,7 @@ type Writer struct {
 	committed   time.Time // when the last batch was
 	rules       rules
 	turn        turn
+	records     []byte // of the batch, end to end
 	addressEnd  addresses.End
 	notes       []addresses.Note // of the batch, until it is applied
 	expiry      expiry
@@ -164,11 +166,9 @@ func (w *Writer) submit(line chan *request, r *request, patience time.Duration) 
 	if err := w.enqueue(line, r); err != nil {
 		return err
 	}
-	var late <-chan time.Time
+	var late <-chan struct{}
 	if patience > 0 {
-		timer := time.NewTimer(patience)
-		defer timer.Stop()
-		late = timer.C
+		late = w.deadlines.after(patience)
 	}
 	select {
 	case <-r.done:
