@@ -35,6 +35,9 @@ func TestInABrowser(t *testing.T) {
 		ordersAndThreading, theSliderReachesAnyPage, permalinksLandOnTheComment, aBoardTakesReplies,
 		twoWidgetsKeepApart, aSinglePageSiteMountsAndDestroys, aTokenIsRenewedAfterA401, themesLanguagesAndPhones,
 		theDemoSite, theStaticExample, theCMSExample, theNginxExample,
+		aQueueIsWorkedFromTheKeyboard, selectionsAndBansAreUndone, editedTextIsNotApprovedUnread, twoModeratorsSplitAQueue,
+		aSearchShowsItsProgress, aFailedDecisionStaysInTheQueue, moderatorsComeAndGo, threadsAndBansAreManaged, wordListsAreEdited,
+		settingsAreSavedAndCharted, markupStaysTextInTheConsole, theDemosConsoleFitsAPhone,
 	} {
 		name := runtime.FuncForPC(reflect.ValueOf(flow).Pointer()).Name()
 		t.Run(name[strings.LastIndex(name, ".")+1:], func(t *testing.T) {

@@ -3,8 +3,9 @@ package e2e_test
 import (
 	"fmt"
 	"strings"
+	"unicode"
 
-	"github.com/chromedp/chromedp"
+	"github.com/chromedp/cdproto/input"
 
 	"commentd/internal/client"
 	. "commentd/internal/testbed"
@@ -60,9 +61,22 @@ func (b tab) open(page string) {
 	b.count("main.page-"+page, 1)
 }
 
+// press types as a keyboard does: a key whose default is prevented writes nothing. A capital is with Shift.
 func (b tab) press(keys string) {
+	const shift = 8
+	for _, key := range keys {
+		event := input.DispatchKeyEventParams{Type: "keyDown", Key: string(key), Text: string(key)}
+		if unicode.IsUpper(key) {
+			event.Modifiers = shift
+		}
+		devtools(b, input.DispatchKeyEvent, event)
+	}
+}
+
+// at waits for the console's cursor and the focus to be on a comment.
+func (b tab) at(c client.Comment) {
 	b.Helper()
-	b.do(chromedp.KeyEvent(keys))
+	b.until("document.activeElement.matches(%q)", card(c.ID)+cursor)
 }
 
 // choose picks an option of a select element.

@@ -7,7 +7,7 @@ import { targetLink } from "./bans.js";
 import { action, dialog, heading, link, notify, reasonField } from "./controls.js";
 import { onBeat } from "./pulse.js";
 import { pagedRows, row } from "./rows.js";
-import { actorName, nameOf, t, when } from "./words.js";
+import { actorName, dateAndTime, nameOf, t, when } from "./words.js";
 
 /** Returns the comments that an entry is about. @param {Entry} entry */
 const idsOf = ({ action, target }) => (/^(status\..*|ban\.remove|undo|pin|unpin)$/.test(action) ? target.split(" ") : []);
@@ -25,11 +25,16 @@ function subject(entry, first) {
   return settings ? h("code", "", JSON.stringify(settings)) : h("bdi", "", target);
 }
 
-/** Draws entries, each with the text of its first comment. @type {(entries: Entry[], buttons?: (entry: Entry) => Content) => Promise<HTMLElement[]>} */
-async function drawEntries(entries, buttons) {
+/**
+ * Draws entries, each with the text of its first comment.
+ * @param {Entry[]} entries
+ * @param {(time: string) => string | HTMLElement} showTime
+ * @param {(entry: Entry) => Content} [buttons]
+ */
+async function drawEntries(entries, showTime, buttons) {
   const comments = await lookUp([...new Set(entries.flatMap((entry) => idsOf(entry).slice(0, 1)))]);
   return entries.map((entry) => row(
-    [...deed(entry), h("small", "", when(entry.time))],
+    [...deed(entry), h("small", "", showTime(entry.time))],
     [h("span", "target", subject(entry, comments.find(({ id }) => id === idsOf(entry)[0]))), entry.reason && h("bdi", "", t("because", entry.reason))],
     ...(buttons?.(entry) || [])));
 }
@@ -42,7 +47,7 @@ export function recentDecisions(signal) {
     const { entries } = await get("audit", { size: 8 });
     const edition = `${entries[0]?.id} ${new Date().getMinutes()}`;
     if (edition === shown || list.contains(document.activeElement)) return;
-    fill(list, entries.length ? await drawEntries(entries) : h("li", "details", t("nothing")));
+    fill(list, entries.length ? await drawEntries(entries, when) : h("li", "details", t("nothing")));
     shown = edition;
   }
   onBeat(refresh, signal);
@@ -63,7 +68,7 @@ export async function auditPage({ signal }) {
   });
   const list = pagedRows(async (cursor) => {
     const { entries, next } = await get("audit", { cursor, size: 50 });
-    return { rows: await drawEntries(entries, (entry) => [entry.undoable && action("undo", `${t("undo")}…`, () => undo(entry))]), next };
+    return { rows: await drawEntries(entries, dateAndTime, (entry) => [entry.undoable && action("undo", `${t("undo")}…`, () => undo(entry))]), next };
   }, signal);
   await list.reload();
   return [heading(nameOf("page", "audit"), action("refresh", t("refresh"), list.reload)), list.node];

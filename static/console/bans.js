@@ -38,18 +38,28 @@ export function askBan(comment, remove, ban) {
 /** Shows whom a ban or an erasure is for. @param {string} target an author's id, or a range */
 export const targetLink = (target) => (target.includes("/") ? h("code", "", target) : link("search", { author: target }, h("code", "", target)));
 
+/** Returns the name on an author's last comment, if they have one. @param {string} author */
+const latestName = async (author) => (await get("comments", { author, size: 1 })).comments[0]?.author.name;
+
 /** @param {Visit} visit */
 export async function bansPage({ signal }) {
   /** @param {Ban} ban */
-  const draw = (ban) => row(
-    [targetLink(ban.author || ban.cidr || ""), tag(ban.until ? t("untilTime", dateAndTime(ban.until)) : nameOf("duration", ""), ban.until ? "warn" : "bad")],
+  const draw = async (ban) => row(
+    [
+      ban.author && h("bdi", "cd-name", await latestName(ban.author)),
+      targetLink(ban.author || ban.cidr || ""),
+      tag(ban.until ? t("untilTime", dateAndTime(ban.until)) : nameOf("duration", ""), ban.until ? "warn" : "bad"),
+    ],
     [h("bdi", "", actorName(ban.actor)), when(ban.time), ban.reason && h("bdi", "", ban.reason)],
     action("lift", t("lift"), async () => {
       await send("DELETE", `bans/${ban.id}`);
       notify(t("lifted"));
       await list.reload();
     }));
-  const list = pagedRows((cursor) => get("bans", { cursor }).then(({ bans, next }) => ({ rows: bans.map(draw), next })), signal);
+  const list = pagedRows(async (cursor) => {
+    const { bans, next } = await get("bans", { cursor, size: 25 });
+    return { rows: await Promise.all(bans.map(draw)), next };
+  }, signal);
   const add = () => askBan(undefined, false, async (ban) => {
     const { removed, done } = await send("POST", "bans", ban);
     notify(t(done ? "banned" : "bannedSoFar", removed));

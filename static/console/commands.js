@@ -72,6 +72,7 @@ function showHelp() {
     h("small", "", t("keysHint")),
     field(t("useKeys"), enabled),
   ]);
+  /** @type {HTMLElement} */ (document.querySelector("dialog [data-key=close]")).focus();
 }
 
 /**

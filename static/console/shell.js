@@ -65,6 +65,7 @@ export function showShell(signal, signOut) {
     const mine = (visit = new AbortController());
     const [, wanted, search] = /^#?([^?]*)(.*)/.exec(location.hash) || [];
     const [name, page] = allowed.find(([name]) => name === wanted) || allowed[0];
+    if (name !== current) fill(notices);
     current = name;
     for (const [other, node] of links) node.ariaCurrent = other === name ? "page" : null;
     links.get(name)?.scrollIntoView({ block: "nearest", inline: "center" });

@@ -134,6 +134,8 @@ export class Worklist {
   /** Takes the cursor, the eye and a screen reader to a comment. @param {Card} [card] */
   goTo(card) {
     if (!card) return;
+    // Closing it later would give the focus, and with that the cursor, back to the comment that it was about.
+    document.querySelector("dialog")?.close();
     this.point(card);
     const { cards } = this;
     for (const old of cards.slice(0, Math.max(cards.indexOf(card) - keptBehind, 0))) {
@@ -226,6 +228,7 @@ export class Worklist {
     const cards = [card, ...this.cards.filter(({ comment }) => ("author" in ban ? comment.author.id === author.id : comment.address === address))];
     const result = await this.change(cards, () => send("POST", "bans", ban));
     this.record(result.audit, cards, t(result.done ? "banned" : "bannedSoFar", result.removed));
+    if (!this.waits(card)) this.moveOn(cards);
   }
 
   /** @param {Card} card */
