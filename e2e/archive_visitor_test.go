@@ -37,12 +37,11 @@ func TestCommandsAndDaemonsTakeTurnsWithADirectory(t *testing.T) {
 	d := serve(t, dir)
 	OK(second.Wait())
 	run("commentd", "check", "--data", dir).expect(t, 1, "stop that commentd first")
-	before := sent
 	send()
-	Eventually(t, "the import goes through the daemon", func() bool { return Must(d.List("a", "&size=1")).Total > before })
+	send()
+	OK(input.Close()) // nothing is written until all has been read and sorted
+	Eventually(t, "the import goes through the daemon", func() bool { return Must(d.List("a", "&page=1000")).Total > 0 })
 	d.Kill()
-	send()
-	OK(input.Close())
 	OK(importer.Wait())
 	run("commentd", "check", "--data", dir).expect(t, 0, fmt.Sprint(sent+1, " comments in 2 threads"))
 }

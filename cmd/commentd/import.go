@@ -9,16 +9,31 @@ import (
 	"os"
 
 	"commentd/internal/control"
+	"commentd/internal/disk"
 	"commentd/internal/importer"
 	"commentd/internal/node"
 	"commentd/internal/progress"
+	"commentd/internal/threadkey"
 )
 
 type importCommand struct {
 	dataFlag
 	JSON   bool     `name:"json" help:"Print the counts as one JSON object."`
-	Source string   `default:"jsonl" placeholder:"NAME" help:"The system that the files come from; ids are unique within it (${default})."`
+	DryRun bool     `help:"Store nothing, and list the thread keys and hosts with their counts."`
+	Source string   `placeholder:"NAME" help:"The system that the files come from; ids are unique within it (wordpress, disqus or jsonl)."`
+	Key    string   `enum:"url,id" default:"url" help:"What names a WordPress or Disqus thread: url or id."`
+	Map    string   `placeholder:"FILE" help:"Rename threads. A line is OLD NEW, or OLD* NEW* for a prefix."`
 	Files  []string `arg:"" name:"file" help:"Files to import, or - for standard input."`
+}
+
+func (*importCommand) Help() string {
+	return `Reads WordPress exports (WXR), Disqus exports and JSON Lines, plain or gzipped.
+Importing again adds only what is new, and takes over changes of status.
+
+Examples:
+
+  commentd import --data /var/lib/commentd --dry-run wordpress.xml
+  commentd import --data /var/lib/commentd --map hosts.txt disqus.xml.gz`
 }
 
 func (c *importCommand) Run(ctx context.Context) (err error) {
@@ -27,29 +42,65 @@ func (c *importCommand) Run(ctx context.Context) (err error) {
 			return err
 		}
 	}
+	im := &importer.Importer{Source: c.Source, KeyByID: c.Key == "id"}
+	defer func() { err = errors.Join(err, im.Close()) }()
+	if im.Manifest, err = node.ReadManifest(disk.OS{}, c.Data); errors.Is(err, node.ErrNoStore) {
+		im.Manifest.Tracking = threadkey.DefaultTracking()
+	} else if err != nil {
+		return err
+	}
+	if im.Map, err = c.readMap(im.Manifest.Tracking); err != nil {
+		return fmt.Errorf("the map %s: %w", c.Map, err)
+	}
+	if c.DryRun {
+		return errors.Join(c.preview(ctx, im), c.report(im))
+	}
 	client, err := control.Attach(ctx, c.Data, node.Options{})
 	if err != nil {
 		return err
 	}
-	defer func() { err = errors.Join(err, client.Close()) }()
-
-	im := &importer.Importer{Sink: client, Manifest: client.Manifest, Source: c.Source}
-	for _, path := range c.Files {
-		if err = importFile(ctx, im, path); err != nil {
-			err = fmt.Errorf("import %s: %w", path, err)
-			break
-		}
-	}
-	if im.Totals.Orphans > 0 {
-		fmt.Fprintf(os.Stderr, "%d replies came before their parent or have none, and are top-level comments\n", im.Totals.Orphans)
-	}
-	if im.Totals.Rejected > 0 {
-		err = errors.Join(err, fmt.Errorf("%d of %d lines were left out: correct them and import again", im.Totals.Rejected, im.Totals.Read))
-	}
-	return errors.Join(err, c.print(im.Totals))
+	// The temporary directory is often in memory, and the data directory must have room anyway.
+	im.Manifest, im.SortDir = client.Manifest, c.Data
+	return errors.Join(c.transfer(ctx, im, client), client.Close(), c.report(im))
 }
 
-func importFile(ctx context.Context, im *importer.Importer, path string) (err error) {
+func (c *importCommand) readMap(tracking threadkey.Tracking) (*importer.Map, error) {
+	if c.Map == "" {
+		return nil, nil
+	}
+	file, err := os.Open(c.Map)
+	if err != nil {
+		return nil, err
+	}
+	m, err := importer.ReadMap(file, tracking)
+	return m, errors.Join(err, file.Close())
+}
+
+func (c *importCommand) preview(ctx context.Context, im *importer.Importer) error {
+	preview, out := new(importer.Preview), os.Stdout
+	if c.JSON {
+		out = os.Stderr
+	}
+	return errors.Join(c.transfer(ctx, im, preview), preview.Print(out))
+}
+
+// transfer stores as much of each file as can be read.
+func (c *importCommand) transfer(ctx context.Context, im *importer.Importer, sink importer.Sink) (unread error) {
+	for _, path := range c.Files {
+		if err := readFile(ctx, im, path); err != nil {
+			unread = errors.Join(unread, fmt.Errorf("import %s: %w", path, err))
+		}
+		if errors.Is(unread, importer.ErrEndless) || ctx.Err() != nil {
+			return errors.Join(unread, ctx.Err())
+		}
+	}
+	bar := progress.Count("comments stored", int64(im.Totals.Read-im.Totals.Skipped))
+	defer bar.Close()
+	im.Reject = rejectAbove(bar)
+	return errors.Join(unread, im.Write(ctx, sink, bar.Add))
+}
+
+func readFile(ctx context.Context, im *importer.Importer, path string) (err error) {
 	file := os.Stdin
 	if path != "-" {
 		if file, err = os.Open(path); err != nil {
@@ -63,14 +114,44 @@ func importFile(ctx context.Context, im *importer.Importer, path string) (err er
 	}
 	bar := progress.Bytes(info.Name(), info.Size())
 	defer bar.Close()
-	im.Reject = func(line int, cause error) { bar.Printf("%s:%d: %v", path, line, cause) }
-	return im.Import(ctx, io.TeeReader(file, bar))
+	im.Reject = rejectAbove(bar)
+	return im.Read(ctx, path, io.TeeReader(file, bar))
 }
 
-func (c *importCommand) print(t importer.Totals) error {
-	if c.JSON {
-		return json.NewEncoder(os.Stdout).Encode(t)
+func rejectAbove(bar *progress.Bar) func(string, int, error) {
+	return func(file string, line int, cause error) { bar.Printf("%s:%d: %v", file, line, cause) }
+}
+
+// report prints the counts, and fails if a record was rejected.
+func (c *importCommand) report(im *importer.Importer) (err error) {
+	t := im.Totals
+	for _, remark := range []struct {
+		count int
+		what  string
+	}{
+		{t.Pingbacks, "pingbacks and other records that no reader wrote, skipped"},
+		{t.Private, "comments on private or password-protected articles, whose threads start hidden"},
+		{t.Orphans, "replies whose parent is missing, now top-level comments"},
+		{t.Moved, "exported comments that could not keep their floor and id"},
+		{t.AliasesInUse, "aliases that other threads use, left out"},
+	} {
+		if remark.count > 0 {
+			fmt.Fprintf(os.Stderr, "%s: %d\n", remark.what, remark.count)
+		}
 	}
-	_, err := fmt.Printf("read %d, imported %d, updated %d, skipped %d\n", t.Read, t.Imported, t.Updated, t.Skipped)
+	if unused := im.Map.Unused(); len(unused) > 0 {
+		fmt.Fprintf(os.Stderr, "rules in %s that renamed nothing (a prefix needs \"*\"): %d, the first on line %d\n", c.Map, len(unused), unused[0])
+	}
+	switch {
+	case c.JSON:
+		err = json.NewEncoder(os.Stdout).Encode(t)
+	case c.DryRun:
+		_, err = fmt.Printf("\nread %d, to import %d, skipped %d; nothing was stored\n", t.Read, t.Imported, t.Skipped)
+	default:
+		_, err = fmt.Printf("read %d, imported %d, updated %d, skipped %d\n", t.Read, t.Imported, t.Updated, t.Skipped)
+	}
+	if t.Rejected > 0 {
+		err = errors.Join(err, fmt.Errorf("records left out: %d; correct them and import again", t.Rejected))
+	}
 	return err
 }

@@ -11,7 +11,8 @@ type commands struct {
 	Config config.File `help:"A TOML file whose keys are the names of flags." placeholder:"FILE" default:""`
 
 	Serve   serveCommand   `cmd:"" help:"Serve the API."`
-	Import  importCommand  `cmd:"" help:"Add comments from JSON Lines files. The daemon may be running."`
+	Import  importCommand  `cmd:"" help:"Add comments from WordPress, Disqus or JSON Lines. The daemon may be running."`
+	Export  exportCommand  `cmd:"" help:"Write the threads and comments as JSON Lines. The daemon may be running."`
 	Backup  backupCommand  `cmd:"" help:"Write a consistent copy of the data directory. The daemon may be running."`
 	Restore restoreCommand `cmd:"" help:"Build a new data directory from a backup, and verify it."`
 	Check   checkCommand   `cmd:"" help:"Verify checksums, counts and references. The daemon must be stopped."`

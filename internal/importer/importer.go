@@ -1,8 +1,12 @@
 // Package importer takes over comments from files, in bounded memory. Importing a file again
-// adds nothing twice. The format is described in docs/importing.md.
+// adds nothing twice. See docs/migrating.md.
+//
+// A format's reader turns a file into records. Each is checked and becomes an entry, the entries
+// of all files are put in order on disk, and only then do they go to the writer.
 package importer
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -21,22 +25,31 @@ const (
 	maxCommandBytes    = 1 << 20
 )
 
+// maxRejectedInARow ends a file of which nothing fits, before its reports fill a log.
+const maxRejectedInARow = 10_000
+
 // Sink is the writer of the store, in this process or in a daemon.
 type Sink interface {
 	Import(*writer.Import) (writer.ImportResult, error)
 }
 
-// Importer reads files into one store.
+// Importer makes one run: Read for each file, then Write, then Close.
 type Importer struct {
-	Sink     Sink
 	Manifest node.Manifest
-	// Source names the system that the files come from. Ids are unique within it.
+	// Source names the system that the files come from: by default, their format. Ids are unique within it.
 	Source string
+	// KeyByID makes an article's identifier its thread key, where it has one, and not its URL.
+	KeyByID bool
+	Map     *Map // may be nil
+	// SortDir is where the entries are sorted: by default, the system's temporary directory.
+	SortDir string
 	// Reject is told of each record that is left out. The rest of the file still goes in.
-	Reject func(line int, cause error)
+	Reject func(file string, line int, cause error)
 
-	// Totals counts the comments of all files so far.
 	Totals Totals
+
+	files []string
+	order order
 }
 
 // Totals counts comments. Those that were read and are in no other count were rejected, or lost
@@ -47,72 +60,120 @@ type Totals struct {
 	Updated  int `json:"updated"`
 	Skipped  int `json:"skipped"`
 
-	Rejected int `json:"-"`
-	Orphans  int `json:"-"` // imported as top-level comments, because their parent was not there
+	Rejected     int `json:"-"` // the lines of threads count too
+	Pingbacks    int `json:"-"` // skipped, like whatever else WordPress keeps as a comment and no reader wrote
+	Private      int `json:"-"` // comments on articles that are not public
+	Orphans      int `json:"-"` // imported as top-level comments, because their parent was not there
+	Moved        int `json:"-"` // exported comments that could not keep their floor
+	AliasesInUse int `json:"-"`
 }
 
-// Import reads one file. After an error, what came before it has been imported.
-func (im *Importer) Import(ctx context.Context, file io.Reader) error {
-	commands := make(chan []writer.ImportedComment)
-	group, ctx := errgroup.WithContext(ctx)
-	group.Go(func() error { return im.write(commands) })
-	readErr := im.read(file, func(comments []writer.ImportedComment) error {
-		select {
-		case commands <- comments:
-			return ctx.Err()
-		case <-ctx.Done():
-			return ctx.Err()
-		}
-	})
-	close(commands)
-	if err := group.Wait(); err != nil {
+// Read takes in a file of any format. After an error, what came before it can still be written,
+// unless the error is ErrEndless.
+func (im *Importer) Read(ctx context.Context, name string, file io.Reader) error {
+	text, read, format, err := open(file)
+	if err != nil {
 		return err
 	}
-	return readErr
+	im.files = append(im.files, name)
+	im.order.useDir(im.SortDir)
+	source, inARow := cmp.Or(im.Source, format), 0
+	return read(text, func(rec *record) error {
+		if !rec.isThread() {
+			im.Totals.Read++
+		}
+		if rec.pingback {
+			im.Totals.Skipped++
+			im.Totals.Pingbacks++
+			return ctx.Err()
+		}
+		at := position{len(im.files) - 1, rec.line}
+		e, err := im.check(rec, source)
+		if err != nil {
+			im.reject(at, err)
+			if inARow++; inARow == maxRejectedInARow {
+				return fmt.Errorf("%d records in a row were bad, so nothing after line %d was read", inARow, rec.line)
+			}
+			return ctx.Err()
+		}
+		if inARow = 0; rec.article != nil && rec.article.private {
+			im.Totals.Private++
+		}
+		return cmp.Or(im.order.add(&e, at), ctx.Err())
+	})
 }
 
-// read parses the next command while write is busy with the last.
-func (im *Importer) read(file io.Reader, send func([]writer.ImportedComment) error) (err error) {
-	var names namer
-	defer func() { err = errors.Join(err, names.close()) }()
+// position is where a record starts.
+type position struct{ file, line int }
+
+func (im *Importer) reject(at position, cause error) {
+	im.Totals.Rejected++
+	im.Reject(im.files[at.file], at.line, cause)
+}
+
+// repeat deals with a comment whose id came earlier in its file.
+func (im *Importer) repeat(at, first position, identical bool) {
+	if identical {
+		im.Totals.Skipped++
+	} else {
+		im.reject(at, fmt.Errorf("its id belongs to a different comment of the same thread, on line %d", first.line))
+	}
+}
+
+// Write stores what has been read, and tells wrote of each command's comments.
+func (im *Importer) Write(ctx context.Context, sink Sink, wrote func(comments int)) error {
+	if err := im.order.link(ctx, im.repeat); err != nil {
+		return err
+	}
+	commands := make(chan []writer.ImportedComment)
+	group, ctx := errgroup.WithContext(ctx)
+	group.Go(func() error { // the next command is made while the writer is busy with the last
+		defer close(commands)
+		return im.batch(func(comments []writer.ImportedComment) error {
+			select {
+			case commands <- comments:
+			case <-ctx.Done():
+			}
+			return ctx.Err()
+		})
+	})
+	group.Go(func() error {
+		for comments := range commands {
+			result, err := sink.Import(&writer.Import{Time: time.Now(), Comments: comments})
+			if err != nil {
+				return fmt.Errorf("store the comments: %w", err)
+			}
+			im.Totals.add(result)
+			wrote(result.Imported + result.Updated + result.Skipped)
+		}
+		return nil
+	})
+	return group.Wait()
+}
+
+func (im *Importer) batch(send func([]writer.ImportedComment) error) error {
 	var comments []writer.ImportedComment
 	size := 0
-	err = eachLine(file, func(number int, line []byte) error {
-		im.Totals.Read++
-		comment, err := im.parse(line)
-		if err == nil {
-			if err = names.name(&comment, number); err != nil && !errors.Is(err, errIDTaken) {
-				return err
-			}
-		}
-		if err != nil {
-			im.Totals.Rejected++
-			im.Reject(number, err)
-			return nil
-		}
-		if comments, size = append(comments, comment), size+len(line); len(comments) < maxCommandComments && size < maxCommandBytes {
+	err := im.order.each(func(e *entry, bytes int) error {
+		if comments, size = append(comments, e.ImportedComment), size+bytes; len(comments) < maxCommandComments && size < maxCommandBytes {
 			return nil
 		}
 		full := comments
 		comments, size = make([]writer.ImportedComment, 0, len(full)), 0
 		return send(full)
 	})
-	if len(comments) > 0 {
-		err = errors.Join(err, send(comments))
+	if err != nil || len(comments) == 0 {
+		return err
 	}
-	return err
+	return send(comments)
 }
 
-func (im *Importer) write(commands <-chan []writer.ImportedComment) error {
-	for comments := range commands {
-		result, err := im.Sink.Import(&writer.Import{Time: time.Now(), Comments: comments})
-		if err != nil {
-			return fmt.Errorf("store the comments: %w", err)
-		}
-		im.Totals.Imported += result.Imported
-		im.Totals.Updated += result.Updated
-		im.Totals.Skipped += result.Skipped
-		im.Totals.Orphans += result.Orphans
-	}
-	return nil
+func (t *Totals) add(r writer.ImportResult) {
+	t.Imported, t.Updated, t.Skipped = t.Imported+r.Imported, t.Updated+r.Updated, t.Skipped+r.Skipped
+	t.Orphans, t.Moved, t.AliasesInUse = t.Orphans+r.Orphans, t.Moved+r.Moved, t.AliasesInUse+r.AliasesInUse
+}
+
+// Close frees the temporary files.
+func (im *Importer) Close() error {
+	return errors.Join(im.order.entries.Close(), im.order.names.Close())
 }

@@ -5,37 +5,21 @@ import (
 	"bytes"
 	"errors"
 	"fmt"
-	"io"
 	"strings"
 	"unicode/utf8"
 
 	"github.com/go-json-experiment/json"
 	"github.com/go-json-experiment/json/jsontext"
-	"golang.org/x/text/encoding/unicode"
-	"golang.org/x/text/transform"
 )
 
-// maxLineBytes has room for the longest text with every character escaped.
-const maxLineBytes = 2 << 20
+const (
+	// maxLineBytes has room for the longest text with every character escaped.
+	maxLineBytes = 2 << 20
+	// A file that starts with this many lines of something else is not JSON Lines.
+	maxForeignLines = 20
+)
 
-// record is one comment as a file gives it.
-type record struct {
-	Thread   scalar            `json:"thread"`
-	ID       scalar            `json:"id"`
-	Parent   scalar            `json:"parent"`
-	Name     scalar            `json:"name"`
-	AuthorID scalar            `json:"author_id"`
-	Text     scalar            `json:"text"`
-	Time     scalar            `json:"time"`
-	Status   scalar            `json:"status"`
-	Up       scalar            `json:"up"`
-	Down     scalar            `json:"down"`
-	Title    scalar            `json:"title"`
-	URL      scalar            `json:"url"`
-	Channel  scalar            `json:"channel"`
-	Topics   []scalar          `json:"topics"`
-	Attrs    map[string]scalar `json:"attrs"`
-}
+var errNotUTF8 = errors.New("it is not UTF-8 text: save the file as UTF-8")
 
 // scalar is a string, or a number or truth value as it was spelled. Null is the empty string.
 type scalar string
@@ -54,22 +38,45 @@ func (s *scalar) UnmarshalJSONFrom(decoder *jsontext.Decoder) error {
 	return nil
 }
 
-// eachLine visits the lines that are not blank. The bytes are valid during the visit.
-func eachLine(file io.Reader, visit func(number int, line []byte) error) error {
-	lines := bufio.NewScanner(transform.NewReader(file, unicode.BOMOverride(transform.Nop)))
+// identifier is a scalar in which the number 12.0 is 12, as data frames write a column that has gaps.
+type identifier scalar
+
+func (id *identifier) UnmarshalJSONFrom(decoder *jsontext.Decoder) error {
+	isNumber := decoder.PeekKind() == '0'
+	err := (*scalar)(id).UnmarshalJSONFrom(decoder)
+	if isNumber {
+		*id = identifier(strings.TrimSuffix(string(*id), ".0"))
+	}
+	return err
+}
+
+func (id identifier) clean() string { return scalar(id).clean() }
+
+func readJSONLines(text *bufio.Reader, take func(*record) error) error {
+	lines := bufio.NewScanner(text)
 	lines.Buffer(make([]byte, 64<<10), maxLineBytes)
-	number, first := 1, true
+	number, foreign, recognised := 1, 0, false
 	for ; lines.Scan(); number++ {
 		// Files that were joined have a byte-order mark in the middle.
 		line := bytes.Trim(lines.Bytes(), " \t\r\ufeff")
-		if len(line) == 0 {
+		switch {
+		case len(line) == 0:
 			continue
-		}
-		if first && (line[0] == '[' || string(line) == "{") {
+		case !recognised && foreign == 0 && (line[0] == '[' || string(line) == "{"):
 			return errors.New("this is one JSON document, and JSON Lines has one object on each line: convert an array with jq -c '.[]'")
+		case recognised || line[0] == '{':
+			recognised = true
+		case foreign == maxForeignLines:
+			return errors.New("it is not JSON Lines, a WordPress export (WXR) or a Disqus export")
+		default:
+			foreign++
 		}
-		first = false
-		if err := visit(number, line); err != nil {
+		rec := &record{line: number}
+		if rec.flaw = decodeLine(line, rec); rec.flaw == nil && rec.isThread() {
+			rec.settings = new(threadSettings)
+			rec.flaw = decodeLine(line, rec.settings)
+		}
+		if err := take(rec); err != nil {
 			return err
 		}
 	}
@@ -79,18 +86,20 @@ func eachLine(file io.Reader, visit func(number int, line []byte) error) error {
 	return lines.Err()
 }
 
-func decodeLine(line []byte) (rec record, err error) {
+// Half of an emoji, which systems that cut texts leave behind, becomes U+FFFD.
+var leniently = json.JoinOptions(json.MatchCaseInsensitiveNames(true), jsontext.AllowInvalidUTF8(true))
+
+func decodeLine(line []byte, into any) error {
 	if !utf8.Valid(line) || bytes.IndexByte(line, 0) >= 0 {
-		return rec, errors.New("it is not UTF-8 text: save the file as UTF-8")
+		return errNotUTF8
 	}
-	// Half of an emoji, which systems that cut texts leave behind, becomes U+FFFD.
-	err = json.Unmarshal(line, &rec, json.MatchCaseInsensitiveNames(true), jsontext.AllowInvalidUTF8(true))
+	err := json.Unmarshal(line, into, leniently)
 	if mismatch, ok := errors.AsType[*json.SemanticError](err); ok && mismatch.JSONPointer == "" {
-		return rec, errors.New("it must be an object")
+		return errors.New("it must be an object")
 	} else if ok {
-		return rec, fmt.Errorf("%.100q has the wrong type of value", mismatch.JSONPointer[1:])
+		return fmt.Errorf("%.100q has the wrong type of value", mismatch.JSONPointer[1:])
 	} else if err != nil {
-		return rec, fmt.Errorf("it is not valid JSON: %.200s", strings.TrimPrefix(err.Error(), "jsontext: "))
+		return fmt.Errorf("it is not valid JSON: %.200s", strings.TrimPrefix(err.Error(), "jsontext: "))
 	}
-	return rec, nil
+	return nil
 }

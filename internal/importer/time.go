@@ -27,12 +27,15 @@ func parseTime(text string) (time.Time, error) {
 	if text == "" {
 		return time.Time{}, nil
 	}
+	if t, err := time.Parse(time.RFC3339, text); err == nil && plausible(t) {
+		return t.UTC().Truncate(time.Microsecond), nil
+	}
 	spelled := strings.ReplaceAll(strings.ToUpper(text), "/", "-")
 	if date, clock, found := strings.Cut(spelled, "T"); found && strings.Trim(date, "0123456789-") == "" {
 		spelled = date + " " + clock
 	}
 	for _, layout := range timeLayouts {
-		if t, err := time.Parse(layout, spelled); err == nil && t.UTC().Year() >= 1000 && t.UTC().Year() <= 9999 {
+		if t, err := time.Parse(layout, spelled); err == nil && plausible(t) {
 			return t.UTC().Truncate(time.Microsecond), nil
 		}
 	}
@@ -45,3 +48,5 @@ func parseTime(text string) (time.Time, error) {
 	}
 	return time.Time{}, fmt.Errorf("the time %.40q is not understood: write it like 2024-05-01T08:00:00Z", text)
 }
+
+func plausible(t time.Time) bool { return t.UTC().Year() >= 1000 && t.UTC().Year() <= 9999 }

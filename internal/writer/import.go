@@ -2,7 +2,9 @@ package writer
 
 import (
 	"cmp"
+	"errors"
 	"maps"
+	"slices"
 	"time"
 
 	"commentd/store"
@@ -24,93 +26,211 @@ type ImportedComment struct {
 	Parent  string        // the parent's Origin.ID
 	// ParentOptional says that Parent may be the source's way of saying "none".
 	ParentOptional bool
+	// ThreadOnly says that there is no comment, and that Thread is all that the source knows of it.
+	ThreadOnly bool
+	// Exported is set for a comment of another store. Comment then has the Floor, Parent, Version
+	// and flags that it had there, and keeps them if that floor is the next one here.
+	Exported *Exported
+}
+
+// Exported is what an ImportedComment has no room for.
+type Exported struct {
+	// Origin is the comment's own, which may be empty. It replaces Comment.Origin if the floor is kept.
+	Origin store.Origin
+	// Pin, if not 0, is its place, from 1, among the pinned comments up to its floor.
+	Pin int
 }
 
 // ImportResult counts comments.
 type ImportResult struct {
 	Imported, Updated, Skipped int
 	Orphans                    int // of the imported: replies that became top-level
+	Moved                      int // of the imported: exported comments that could not keep their floor
+	AliasesInUse               int // and so left out
 }
 
 // Import adds the comments that are new, and takes over the source's changes of status.
 // It waits as long as that takes.
 func (w *Writer) Import(im *Import) (ImportResult, error) { return run(w, inBulk, im.Time, im) }
 
-func (im *Import) decide(t *turn) (result ImportResult, err error) {
-	for i := 0; i < len(im.Comments) && err == nil; i++ {
-		err = im.Comments[i].decide(t, &result)
+func (im *Import) decide(t *turn) (ImportResult, error) {
+	work := importing{turn: t}
+	for i := range im.Comments {
+		if err := work.take(&im.Comments[i]); err != nil {
+			return ImportResult{}, err
+		}
 	}
-	return result, err
+	return work.ImportResult, nil
 }
 
-func (ic *ImportedComment) decide(t *turn, result *ImportResult) error {
-	slot, err := ic.describeThread(t)
-	if err != nil {
+// importing is the turn of an Import.
+type importing struct {
+	*turn
+	ImportResult
+}
+
+func (t *importing) take(ic *ImportedComment) error {
+	thread, err := t.describe(ic)
+	if err != nil || ic.ThreadOnly {
 		return err
 	}
-	c := ic.Comment
-	floor, err := t.FindImported(slot, c.Origin.Source, c.Origin.ID)
+	floor, err := t.FindImported(thread.slot, ic.Comment.Origin.Source, ic.Comment.Origin.ID)
+	if err == nil && floor == 0 && ic.Exported != nil {
+		floor, err = t.findExported(thread, ic)
+	}
 	if err != nil {
 		return err
 	} else if floor != 0 {
-		return ic.update(t, store.ID{Slot: slot, Floor: floor}, result)
+		return t.update(store.ID{Slot: thread.slot, Floor: floor}, &ic.Comment)
 	}
+	return t.add(thread, ic)
+}
+
+// findExported returns the floor of an exported comment that an earlier import put in its old place, or 0.
+func (t *importing) findExported(thread located, ic *ImportedComment) (uint32, error) {
+	c, own := &ic.Comment, ic.Exported.Origin
+	if int(c.Floor) > thread.floors {
+		return 0, nil
+	}
+	there, err := t.Get(store.ID{Slot: thread.slot, Floor: c.Floor})
+	sameOrigin := there.Origin.Source == own.Source && there.Origin.ID == own.ID
+	if sameOrigin && (own.ID != "" || there.Time.Equal(c.Time) && there.Author.ID == c.Author.ID) {
+		return c.Floor, err
+	}
+	return 0, err
+}
+
+func (t *importing) add(thread located, ic *ImportedComment) error {
+	c := ic.Comment
 	if ic.Parent != "" {
-		if c.Parent, err = t.FindImported(slot, c.Origin.Source, ic.Parent); err != nil {
+		parent, err := t.FindImported(thread.slot, c.Origin.Source, ic.Parent)
+		if err != nil {
 			return err
-		} else if c.Parent == 0 && !ic.ParentOptional {
+		} else if parent != 0 || int(c.Parent) > thread.floors {
+			c.Parent = parent
+		}
+		if c.Parent == 0 && !ic.ParentOptional {
 			c.Attrs = map[string]string{MissingParentAttr: ic.Parent}
 			maps.Copy(c.Attrs, ic.Comment.Attrs)
-			result.Orphans++
+			t.Orphans++
 		}
 	}
 	if c.Time.IsZero() {
 		c.Time = t.now
 	}
-	erased, err := t.Value(ErasedPrefix + c.Author.ID)
+	erased, err := t.erasedAt(c.Author.ID)
 	if err != nil {
 		return err
 	}
-	c.Erased = erased != ""
-	result.Imported++
-	return t.Add(slot, &c)
+	if t.Imported++; ic.Exported != nil {
+		return t.addExported(thread, &c, ic.Exported, erased)
+	}
+	c.Erased = !erased.IsZero()
+	return t.Add(thread.slot, &c)
 }
 
-func (ic *ImportedComment) update(t *turn, id store.ID, result *ImportResult) error {
+func (t *importing) addExported(thread located, c *store.Comment, exported *Exported, authorErased time.Time) error {
+	taken, err := t.FindImported(thread.slot, exported.Origin.Source, exported.Origin.ID)
+	if err != nil {
+		return err
+	}
+	if next := uint32(thread.floors + 1); c.Floor == next && taken == 0 {
+		c.Origin = exported.Origin
+	} else if c.Floor != next {
+		c.Floor = next
+		t.Moved++
+	}
+	if !c.Erased && !authorErased.IsZero() && !c.Time.After(authorErased) { // an erased reader may have come back
+		c.Erased = true
+		return t.Add(thread.slot, c)
+	}
+	if c.Erased {
+		err = t.noteErased(c)
+	}
+	err = cmp.Or(err, t.Restore(store.Contents{Comments: []store.StoredComment{{Slot: thread.slot, Comment: *c}}}))
+	if err != nil || exported.Pin == 0 || len(thread.Pinned) >= maxPins {
+		return err
+	}
+	thread.Pinned = slices.Insert(slices.Clone(thread.Pinned), min(exported.Pin-1, len(thread.Pinned)), c.Floor)
+	return failure(t.SetThread(thread.Thread))
+}
+
+// erasedAt returns when an author was last erased, or the zero time.
+func (t *importing) erasedAt(author string) (at time.Time, err error) {
+	text, err := t.Value(ErasedPrefix + author)
+	if text != "" {
+		err = at.UnmarshalJSON([]byte(text))
+	}
+	return at, err
+}
+
+// noteErased takes over the erasure that an exported comment shows.
+func (t *importing) noteErased(c *store.Comment) error {
+	at := c.Time
+	if c.Decision != nil {
+		at = c.Decision.Time
+	}
+	if known, err := t.erasedAt(c.Author.ID); err != nil || !at.After(known) {
+		return err
+	}
+	return t.setJSON(ErasedPrefix+c.Author.ID, at)
+}
+
+func (t *importing) update(id store.ID, given *store.Comment) error {
 	current, err := t.Standing(id)
 	if err != nil {
 		return err
 	}
-	if current.Moderated || current.Erased || current.Status == ic.Comment.Status {
-		result.Skipped++
+	actor := "import:" + given.Origin.Source
+	switch {
+	case given.Erased && !current.Erased:
+		t.Updated++
+		return cmp.Or(t.noteErased(given), t.Erase(id, t.now, actor))
+	case current.Moderated || current.Erased || current.Status == given.Status:
+		t.Skipped++
 		return nil
 	}
-	result.Updated++
-	return t.SetStatus(id, store.StatusChange{Status: ic.Comment.Status, Time: t.now, Actor: "import:" + ic.Comment.Origin.Source})
+	t.Updated++
+	return t.SetStatus(id, store.StatusChange{Status: given.Status, Time: t.now, Actor: actor})
 }
 
-// describeThread creates the thread, or fills in what is not known of it yet.
-func (ic *ImportedComment) describeThread(t *turn) (store.Slot, error) {
-	given := ic.Thread
-	found, err := t.locate(given.Key)
-	if err != nil {
-		return 0, err
+// describe creates the thread, or fills in what is not known of it yet. A new thread's age counts
+// from its article or its first comment, and not from the import.
+func (t *importing) describe(ic *ImportedComment) (found located, err error) {
+	given, find := ic.Thread, t.locate
+	if ic.ThreadOnly { // an empty thread may lie under an alias, and it still has a slot
+		find = t.lookAt
 	}
-	merged, fallback := found.Thread, given
+	if found, err = find(given.Key); err != nil {
+		return found, err
+	}
+	old, first, second := found.Thread, &found.Thread, &given
 	if !found.exists { // what the source says beats a route
-		merged, fallback = given, found.Thread
+		first, second = second, first
+		found.Opened, found.State = earliest(t.now, given.Opened, ic.Comment.Time), given.State
 	}
-	merged.Title, merged.URL = cmp.Or(merged.Title, fallback.Title), cmp.Or(merged.URL, fallback.URL)
-	if merged.Channel = cmp.Or(merged.Channel, fallback.Channel); len(merged.Topics) == 0 {
-		merged.Topics = fallback.Topics
+	found.Title, found.URL, found.Channel = cmp.Or(first.Title, second.Title), cmp.Or(first.URL, second.URL), cmp.Or(first.Channel, second.Channel)
+	if len(given.Topics) > 0 && (len(old.Topics) == 0 || !found.exists) {
+		found.Topics = given.Topics
 	}
-	if !found.exists {
-		merged.Opened = earliest(t.now, given.Opened, ic.Comment.Time)
+	if found.Moderation = cmp.Or(old.Moderation, given.Moderation); !found.exists {
+		found.Attrs = given.Attrs
 	}
-	if found.exists && merged.Title == found.Title && merged.URL == found.URL && merged.Channel == found.Channel && len(merged.Topics) == len(found.Topics) {
-		return found.slot, nil
+	for _, alias := range given.Aliases {
+		if free, err := t.freeAliases(found.Key, []string{alias}); errors.Is(err, ErrAliasInUse) {
+			t.AliasesInUse++
+		} else if err != nil {
+			return found, err
+		} else if len(free) > 0 && !slices.Contains(found.Aliases, alias) {
+			found.Aliases = append(slices.Clip(found.Aliases), alias)
+		}
 	}
-	return t.SetThread(merged)
+	if found.exists && found.Title == old.Title && found.URL == old.URL && found.Channel == old.Channel &&
+		found.Moderation == old.Moderation && len(found.Topics) == len(old.Topics) && len(found.Aliases) == len(old.Aliases) {
+		return found, nil
+	}
+	found.slot, err = t.SetThread(found.Thread)
+	return found, err
 }
 
 // earliest passes over the others that are zero.

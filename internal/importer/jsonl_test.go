@@ -1,10 +1,7 @@
 package importer_test
 
 import (
-	"context"
 	"fmt"
-	"io"
-	"os"
 	"strings"
 	"testing"
 	"time"
@@ -12,42 +9,10 @@ import (
 	"golang.org/x/text/encoding/unicode"
 
 	"commentd/internal/importer"
-	"commentd/internal/node"
-	"commentd/internal/simdisk"
 	. "commentd/internal/testbed"
 	"commentd/internal/writer"
 	"commentd/store"
 )
-
-type target struct {
-	*node.Node
-	rejected []string
-}
-
-func newTarget(t *testing.T) *target {
-	n := Must(node.Open("/data", node.Options{FS: simdisk.New()}))
-	n.Manifest.AuthorSalt = "the same in every store"
-	t.Cleanup(func() { OK(n.Close()) })
-	return &target{Node: n}
-}
-
-func (s *target) read(file io.Reader) (importer.Totals, error) {
-	im := importer.Importer{Sink: s.Writer, Manifest: s.Manifest, Source: "old", Reject: func(line int, cause error) {
-		s.rejected = append(s.rejected, fmt.Sprint(line, ": ", cause))
-	}}
-	err := im.Import(context.Background(), file)
-	return im.Totals, err
-}
-
-func (s *target) add(lines ...string) importer.Totals {
-	return Must(s.read(strings.NewReader(strings.Join(lines, "\n"))))
-}
-
-func (s *target) list(key string) store.Page {
-	var page store.Page
-	OK(s.Store.ReadPage(key, store.Query{Size: 100, Oldest: true}, &page))
-	return page
-}
 
 const clean = `{"thread":"42","id":"12","name":"小王","author_id":"9","text":"支持","time":"2024-05-01T08:00:00Z","status":"approved","up":3,"title":"T","channel":"sports","topics":["nba"],"attrs":{"k":"1"}}
 {"thread":"42","id":"17","parent":"12","text":"a\nb","time":"2024-05-01T08:00:00.5Z"}
@@ -62,7 +27,7 @@ func TestEveryFieldIsKept(t *testing.T) {
 	Equal(t, "the thread", thread, store.Thread{Key: "42", Title: "T", Channel: "sports", Topics: []string{"nba"}, Opened: first.Time})
 	Equal(t, "the comment", first.Comment, store.Comment{
 		Floor: 1, Time: time.Date(2024, 5, 1, 8, 0, 0, 0, time.UTC), Text: "支持", Attrs: map[string]string{"k": "1"},
-		Author: store.Author{ID: first.Author.ID, Name: "小王", Kind: store.Imported}, Origin: store.Origin{Source: "old", ID: "=12", Author: "9"},
+		Author: store.Author{ID: first.Author.ID, Name: "小王", Kind: store.Imported}, Origin: store.Origin{Source: "jsonl", ID: "=12", Author: "9"},
 		Status: store.Approved, Version: 1, Up: 3, Replies: 1,
 	})
 	Equal(t, "the reply's parent", page.Comments[1].Parent, 1)
@@ -74,22 +39,25 @@ func TestAFileAsPeopleSaveItGivesTheSameComments(t *testing.T) {
 	respell := func(pairs ...string) string { return strings.NewReplacer(pairs...).Replace(clean) }
 	at := func(spelling string) string { return respell(`"2024-05-01T08:00:00Z"`, spelling) }
 	for name, file := range map[string]string{
-		"byte-order mark":   "\ufeff" + clean,
-		"two files joined":  respell("\n", "\n\ufeff"),
-		"UTF-16":            Must(unicode.UTF16(unicode.LittleEndian, unicode.UseBOM).NewEncoder().String(clean)),
-		"CRLF":              respell("\n", "\r\n", `\n`, `\r\n`),
-		"blank lines":       respell("\n", "\n \t\n\n"),
-		"no last line end":  strings.TrimSpace(clean),
-		"numbers as ids":    respell(`"42"`, "42", `"12"`, "12", `"17"`, "17", `"9"`, "9", `"1"`, "1"),
-		"votes as text":     respell(`"up":3`, `"up":"3"`),
-		"nulls and zeros":   respell(`"id":"12"`, `"id":"12","parent":0,"url":null,"down":null`),
-		"capital status":    respell("approved", "APPROVED"),
-		"time with a zone":  at(`"2024-05-01T16:00:00+08:00"`),
-		"time from SQL":     at(`"2024-05-01 08:00:00"`),
-		"time with slashes": at(`"2024/5/1 16:00:00 +0800"`),
-		"time from mail":    at(`"Wed, 01 May 2024 08:00:00 GMT"`),
-		"Unix seconds":      at("1714550400"),
-		"Unix milliseconds": respell(`"2024-05-01T08:00:00.5Z"`, "1714550400500"),
+		"byte-order mark":    "\ufeff" + clean,
+		"two files joined":   respell("\n", "\n\ufeff"),
+		"UTF-16":             Must(unicode.UTF16(unicode.LittleEndian, unicode.UseBOM).NewEncoder().String(clean)),
+		"CRLF":               respell("\n", "\r\n", `\n`, `\r\n`),
+		"blank lines":        respell("\n", "\n \t\n\n"),
+		"no last line end":   strings.TrimSpace(clean),
+		"numbers as ids":     respell(`"42"`, "42", `"12"`, "12", `"17"`, "17", `"9"`, "9", `"1"`, "1"),
+		"a data frame's ids": respell(`"12"`, "12.0", `"17"`, "17.0"),
+		"capital names":      respell(`"thread"`, `"Thread"`, `"id"`, `"ID"`),
+		"gzip":               gzipped(clean),
+		"votes as text":      respell(`"up":3`, `"up":"3"`),
+		"nulls and zeros":    respell(`"id":"12"`, `"id":"12","parent":0,"url":null,"down":null`),
+		"capital status":     respell("approved", "APPROVED"),
+		"time with a zone":   at(`"2024-05-01T16:00:00+08:00"`),
+		"time from SQL":      at(`"2024-05-01 08:00:00"`),
+		"time with slashes":  at(`"2024/5/1 16:00:00 +0800"`),
+		"time from mail":     at(`"Wed, 01 May 2024 08:00:00 GMT"`),
+		"Unix seconds":       at("1714550400"),
+		"Unix milliseconds":  respell(`"2024-05-01T08:00:00.5Z"`, "1714550400500"),
 	} {
 		s := newTarget(t)
 		Equal(t, name, s.add(file), importer.Totals{Read: 2, Imported: 2})
@@ -99,9 +67,12 @@ func TestAFileAsPeopleSaveItGivesTheSameComments(t *testing.T) {
 
 func TestABadLineIsReportedAndTheRestGoesIn(t *testing.T) {
 	for line, cause := range map[string]string{
-		`{"thread":"a","text":"cut of`:                                   "not valid JSON",
-		`"just text"`:                                                    "must be an object",
-		"{\"thread\":\"a\",\"text\":\"caf\xe9\"}":                        "UTF-8",
+		`{"thread":"a","text":"cut of`:            "not valid JSON",
+		`"just text"`:                             "must be an object",
+		"{\"thread\":\"a\",\"text\":\"caf\xe9\"}": "UTF-8",
+		`{"thread":"a","text":"x","more":` + strings.Repeat("[", 100_000):        "exceeded max depth",
+		`{"thread":"a","text":"x","url":"javascript:alert(1)"}`:                  "neither http(s) nor relative",
+		`{"thread":"a","text":"x","name":"` + strings.Repeat("x", 70_000) + `"}`: "65536",
 		`{"text":"x"}`:                                                   "thread key is missing",
 		`{"thread":"a","body":"x"}`:                                      "text is missing",
 		`{"thread":"a","text":["x"]}`:                                    `"text" has the wrong type`,
@@ -118,22 +89,6 @@ func TestABadLineIsReportedAndTheRestGoesIn(t *testing.T) {
 		Equal(t, cause, totals, importer.Totals{Read: 3, Imported: 2, Rejected: 1})
 		Contains(t, "the report", strings.Join(s.rejected, "\n"), "3: ", cause)
 	}
-}
-
-type endless struct{ served int }
-
-func (e *endless) Read(p []byte) (int, error) {
-	e.served += len(p)
-	return copy(p, strings.Repeat("x", len(p))), nil
-}
-
-func TestAFileThatCannotBeJSONLinesIsRefusedAtOnce(t *testing.T) {
-	s, line := newTarget(t), new(endless)
-	totals, err := s.read(io.MultiReader(strings.NewReader(clean), line))
-	Contains(t, "an endless line", fmt.Sprint(err), "line 3 is longer")
-	Equal(t, "imported before it, and little read", []any{totals.Imported, line.served < 3<<20}, []any{2, true})
-	_, err = s.read(strings.NewReader("[\n" + clean + "]"))
-	Contains(t, "an array", fmt.Sprint(err), "one object on each line")
 }
 
 func TestImportingAgainAddsOnlyWhatIsNew(t *testing.T) {
@@ -153,29 +108,6 @@ func TestImportingAgainAddsOnlyWhatIsNew(t *testing.T) {
 		floors = append(floors, c.Floor)
 	}
 	Equal(t, "public floors", floors, []uint32{1, 2, 5, 6})
-}
-
-func TestRepeatsAreCountedAcrossAFileTooLargeToRemember(t *testing.T) {
-	t.Setenv("TMPDIR", t.TempDir())
-	var file strings.Builder
-	const distinct = 100_500
-	for i := range distinct + 10 {
-		fmt.Fprintf(&file, `{"thread":"a","text":"%d"}`+"\n", i%distinct)
-	}
-	sink := originSink{}
-	im := importer.Importer{Sink: sink}
-	OK(im.Import(context.Background(), strings.NewReader(file.String())))
-	Equal(t, "distinct names", len(sink), distinct+10)
-	Equal(t, "temporary files left", len(Must(os.ReadDir(os.TempDir()))), 0)
-}
-
-type originSink map[string]bool
-
-func (s originSink) Import(command *writer.Import) (writer.ImportResult, error) {
-	for _, c := range command.Comments {
-		s[c.Comment.Origin.ID] = true
-	}
-	return writer.ImportResult{}, nil
 }
 
 func TestAnErasedAuthorDoesNotComeBack(t *testing.T) {

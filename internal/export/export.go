@@ -1,0 +1,136 @@
+// Package export writes threads and comments as import lines, which are described in
+// docs/migrating.md. The order is by slot and floor, so equal stores give equal bytes.
+package export
+
+import (
+	"bufio"
+	"context"
+	"errors"
+	"fmt"
+	"io"
+
+	"github.com/go-json-experiment/json"
+	"github.com/go-json-experiment/json/jsontext"
+
+	"commentd/internal/control"
+	"commentd/store"
+)
+
+// Source is a store, in this process or in a daemon.
+type Source interface {
+	Scan(after store.Place) (control.Run, error)
+	Thread(store.Slot) (store.Thread, error)
+	Find(key string) (store.StoredThread, error)
+}
+
+// Exporter writes to Out. Beside a daemon, each line shows the moment at which it was read.
+type Exporter struct {
+	Source Source
+	Out    io.Writer
+	// Wrote is told of every so many comments.
+	Wrote func(comments int)
+
+	lines *jsontext.Encoder
+}
+
+// All writes each thread, followed by its comments.
+func (e *Exporter) All(ctx context.Context) error {
+	threads := threadCursor{Exporter: e, ctx: ctx}
+	return e.buffered(func() error {
+		if err := e.comments(ctx, store.Place{Part: store.Comments}, ^store.Slot(0), threads.introduce); err != nil {
+			return err
+		}
+		_, err := threads.writeUpTo(^store.Slot(0))
+		return err
+	})
+}
+
+// Thread writes the thread with a canonical key or alias.
+func (e *Exporter) Thread(ctx context.Context, key string) error {
+	thread, err := e.Source.Find(key)
+	if err != nil {
+		return err
+	} else if thread.Key == "" {
+		return fmt.Errorf("there is no thread %q", key)
+	}
+	return e.buffered(func() error {
+		if err := json.MarshalEncode(e.lines, lineOfThread(&thread)); err != nil {
+			return err
+		}
+		return e.comments(ctx, store.Place{Part: store.Comments, Slot: thread.Slot}, thread.Slot, func(store.Slot) error { return nil })
+	})
+}
+
+func (e *Exporter) buffered(write func() error) error {
+	out := bufio.NewWriterSize(e.Out, 256<<10)
+	e.lines = jsontext.NewEncoder(out, json.Deterministic(true), jsontext.AllowInvalidUTF8(true))
+	if err := write(); err != nil {
+		return err
+	}
+	return out.Flush()
+}
+
+// comments writes those from a place to the end of a thread, and calls introduce before each thread's first.
+func (e *Exporter) comments(ctx context.Context, place store.Place, last store.Slot, introduce func(store.Slot) error) error {
+	for place.Part == store.Comments {
+		run, err := e.Source.Scan(place)
+		if err = errors.Join(err, ctx.Err()); err != nil {
+			return err
+		}
+		for i := range run.Contents.Comments {
+			c := &run.Contents.Comments[i]
+			if c.Slot > last {
+				return nil
+			} else if c.Floor == 1 {
+				err = introduce(c.Slot)
+			}
+			if err == nil {
+				err = json.MarshalEncode(e.lines, lineOfComment(c))
+			}
+			if err != nil {
+				return err
+			}
+		}
+		e.Wrote(len(run.Contents.Comments))
+		place = run.Next
+	}
+	return nil
+}
+
+// threadCursor reads the threads in step with the comments, while their files are still open.
+type threadCursor struct {
+	*Exporter
+	ctx   context.Context
+	ahead []store.StoredThread
+	next  store.Place
+}
+
+// introduce writes the line of a thread that has comments, after those of the empty threads before it.
+func (c *threadCursor) introduce(slot store.Slot) error {
+	if found, err := c.writeUpTo(slot); found || err != nil {
+		return err
+	}
+	thread, err := c.Source.Thread(slot) // it was created after the cursor had passed
+	if err != nil {
+		return err
+	}
+	return json.MarshalEncode(c.lines, lineOfThread(&store.StoredThread{Slot: slot, Thread: thread}))
+}
+
+// writeUpTo reports whether a thread has the last slot.
+func (c *threadCursor) writeUpTo(last store.Slot) (found bool, err error) {
+	for err == nil && !found {
+		switch {
+		case len(c.ahead) > 0 && c.ahead[0].Slot <= last:
+			found, err = c.ahead[0].Slot == last, json.MarshalEncode(c.lines, lineOfThread(&c.ahead[0]))
+			c.ahead = c.ahead[1:]
+		case len(c.ahead) == 0 && c.next.Part == store.Threads:
+			var run control.Run
+			run, err = c.Source.Scan(c.next)
+			c.ahead, c.next, err = run.Contents.Threads, run.Next, errors.Join(err, c.ctx.Err())
+		default:
+			return false, nil
+		}
+	}
+	return found, err
+}

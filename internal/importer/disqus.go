@@ -1,0 +1,96 @@
+package importer
+
+import (
+	"bufio"
+	"cmp"
+	"encoding/xml"
+	"errors"
+	"fmt"
+	"html"
+	"strings"
+
+	"commentd/internal/wire"
+)
+
+// A Disqus export lists all its threads, and then the posts, which name them by number.
+
+func readDisqus(text *bufio.Reader, take func(*record) error) (err error) {
+	var threads scratch
+	defer func() { err = errors.Join(err, threads.close()) }()
+	return readXML(text, func(d *document, child xml.StartElement) error {
+		switch child.Name.Local {
+		case "thread":
+			return readDisqusThread(d, disqusID(child), &threads)
+		case "post":
+			rec, err := readDisqusPost(d, disqusID(child), &threads)
+			if err != nil {
+				return err
+			}
+			return take(rec)
+		}
+		return nil
+	})
+}
+
+// disqusID returns an element's dsq:id.
+func disqusID(element xml.StartElement) string {
+	for _, attr := range element.Attr {
+		if attr.Name.Local == "id" {
+			return strings.TrimSpace(attr.Value)
+		}
+	}
+	return ""
+}
+
+func (a *article) fields(c *codec) { c.texts(&a.id, &a.url, &a.title, &a.published) }
+
+func readDisqusThread(d *document, id string, threads *scratch) error {
+	var a article
+	if err := (fields{"id": &a.id, "link": &a.url, "title": &a.title, "createdAt": &a.published}).readAll(d); err != nil {
+		return err
+	}
+	a.title = html.UnescapeString(a.title)
+	var encoder codec
+	a.fields(&encoder)
+	return threads.put(id, encoder.out)
+}
+
+func readDisqusPost(d *document, id string, threads *scratch) (*record, error) {
+	rec := &record{line: d.line(), ID: identifier(id), article: new(article)}
+	var thread, message, created, deleted, spam, approved, name, username string
+	wanted := fields{"message": &message, "createdAt": &created, "isDeleted": &deleted, "isSpam": &spam, "isApproved": &approved}
+	err := d.children(func(child xml.StartElement) error {
+		switch child.Name.Local {
+		case "thread":
+			thread = disqusID(child)
+		case "parent":
+			rec.Parent = identifier(disqusID(child))
+		case "author":
+			return fields{"name": &name, "username": &username, "email": &rec.email}.readAll(d)
+		}
+		return wanted.read(d, child)
+	})
+	if err != nil {
+		return nil, err
+	}
+	rec.Name, rec.AuthorID = scalar(html.UnescapeString(cmp.Or(name, username))), identifier(username)
+	rec.Text, rec.Time = scalar(plainText(message)), scalar(created)
+	switch {
+	case isTrue(deleted):
+		rec.Status = "deleted"
+	case isTrue(spam):
+		rec.Status = "spam"
+	case approved != "" && !isTrue(approved):
+		rec.Status = "pending"
+	}
+	encoded, err := threads.get(thread)
+	if encoded == nil {
+		rec.flaw = fmt.Errorf("its thread %.40q does not come before it in the file", thread)
+		return rec, err
+	}
+	rec.article.fields(&codec{in: wire.NewReader(string(encoded)), decoding: true})
+	rec.checkUTF8()
+	return rec, err
+}
+
+func isTrue(text string) bool { return strings.EqualFold(text, "true") || text == "1" }
