@@ -10,7 +10,6 @@ import (
 	"os"
 	"path/filepath"
 	"strings"
-	"syscall"
 	"time"
 
 	"commentd/internal/child"
@@ -46,12 +45,11 @@ func loadTexts(corpus string) (texts []string, err error) {
 	return texts, nil
 }
 
-// importComments spreads comments over threads, with a tenth removed and a tenth replies, and
-// returns the most memory that the import held, in MiB.
-func (b *bench) importComments(data string, count int, threadOf func(i int) string, amend ...func(i int, line object)) (float64, error) {
+// importComments spreads comments over threads, with a tenth removed and a tenth replies.
+func (b *bench) importComments(data string, count int, threadOf func(i int) string, amend ...func(i int, line object)) (cost, error) {
 	file, err := os.Create(b.path("comments.jsonl"))
 	if err != nil {
-		return 0, err
+		return cost{}, err
 	}
 	buffered, rng := bufio.NewWriter(file), rand.New(rand.NewPCG(2, 2))
 	for i := 0; i < count && err == nil; i++ {
@@ -68,13 +66,9 @@ func (b *bench) importComments(data string, count int, threadOf func(i int) stri
 		err = json.NewEncoder(buffered).Encode(line)
 	}
 	if err = errors.Join(err, buffered.Flush(), file.Close()); err != nil {
-		return 0, err
+		return cost{}, err
 	}
-	cmd := b.onCore(0, filepath.Join(b.Bin, "commentd"), "import", "--data", data, file.Name())
-	if output, err := cmd.CombinedOutput(); err != nil {
-		return 0, fmt.Errorf("import: %w\n%s", err, output)
-	}
-	return float64(cmd.ProcessState.SysUsage().(*syscall.Rusage).Maxrss) / 1024, nil
+	return b.costOf("import", "--data", data, file.Name())
 }
 
 func inLargeThread(int) string { return largeThread }

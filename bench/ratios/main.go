@@ -28,7 +28,7 @@ var benchmarks = []struct {
 	name string
 	run  func(*bench) error
 }{
-	{"import", importMemory},
+	{"moving", moving},
 	{"read", reads},
 	{"votes", votes},
 	{"board", boards},
