@@ -75,6 +75,12 @@ function showHelp() {
   /** @type {HTMLElement} */ (document.querySelector("dialog [data-key=close]")).focus();
 }
 
+/** Says what a command would do to this comment. @type {(name: string, card?: Card) => string} */
+function labelOf(name, card) {
+  if (name === "pin" && card?.comment.pinned) return "unpin";
+  return name === "approve" && card?.comment.status === "approved" ? "keep" : name;
+}
+
 /**
  * Makes a command's button, if it is of any use: for one comment, or else for the list and its selection.
  * @param {string} name
@@ -86,7 +92,7 @@ export function commandButton(name, list, card) {
   if (allowed?.() === false || (card && applies?.(card) === false)) return false;
   const cap = keyCap(key);
   cap.ariaHidden = "true";
-  const label = nameOf("command", name === "pin" && card?.comment.pinned ? "unpin" : name);
+  const label = nameOf("command", labelOf(name, card));
   const button = action(name, [label, cap], () => run(list, card ? [card] : list.targets), name);
   button.ariaKeyShortcuts = /[A-Z]/.test(key) ? `Shift+${key}` : key;
   return button;

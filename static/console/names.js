@@ -20,6 +20,7 @@ export const names = {
     next: ["Next comment", "下一条"],
     previous: ["Previous comment", "上一条"],
     approve: ["Approve", "通过"],
+    keep: ["Keep", "保留"],
     reject: ["Reject", "拒绝"],
     explain: ["Reject with reason…", "拒绝并说明…"],
     spam: ["Spam", "标为垃圾"],

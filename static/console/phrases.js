@@ -33,7 +33,7 @@ export const phrases = {
   unreachable: ["The server cannot be reached.", "无法连接服务器。"],
   stillWorking: ["Not done: the change before it was still being saved.", "未执行：上一项操作仍在保存。"],
 
-  searchFor: ["Search text and names", "搜索内容或昵称"],
+  searchFor: ["Text or name", "搜索内容或昵称"],
   filters: ["Filters", "筛选"],
   status: ["Status", "状态"],
   channel: ["Channel", "频道"],
