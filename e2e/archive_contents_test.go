@@ -126,6 +126,7 @@ func (r *archiveRig) everyKindOfEventSurvives() {
 
 	// The restored store goes on with the same archive and the same authors, and the old one no longer can.
 	restored.importLines(lines[0], importLine{"thread": "old", "text": "later", "author_id": "u9"})
+	run("commentd", "pack", "--data", restored.dir, "--older-than", "0s").expect(t, 0)
 	restored.archiveAndVerify("carries on")
 	Equal(t, "one author across the restore", r.query("SELECT COUNT(*), COUNT(DISTINCT author_id) FROM comments WHERE source_author = 'u9'"), "2|1")
 	r.archiver("run", "--once").expect(t, 1, "has diverged", "epoch 2")

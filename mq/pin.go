@@ -64,6 +64,12 @@ func (p *Pin) Segments(after uint64) ([]string, error) {
 // Close lets the queue be trimmed again.
 func (p *Pin) Close() error { return errors.Join(p.dir.fs.Remove(p.path), p.lock.Close()) }
 
+// Pinned reports whether there may be a Pin.
+func (q *Queue) Pinned() bool {
+	pinned, _ := q.dir.pinned() // which is true after a failure
+	return pinned
+}
+
 // pinned reports whether there may be a Pin, and removes those of processes that have died.
 func (d directory) pinned() (pinned bool, failure error) {
 	names, failure := d.fs.List(d.cursorsPath())

@@ -175,6 +175,9 @@ func (b *Batch) apply(d *draft) error {
 		return nil
 	}
 	t := d.thread
+	if err := b.store.unfold(t); err != nil {
+		return err
+	}
 	if err := b.store.writeData(t.slot, &d.writes); err != nil {
 		return err
 	}

@@ -74,9 +74,9 @@ func (c *checker) checkStarts() error {
 }
 
 func (c *checker) checkLength(file *mappedFile, want int64) error {
-	stat, err := c.store.fs.Stat(file.path)
-	if err == nil && stat.Size() != want {
-		return file.damage(min(stat.Size(), want), "it has %d bytes, and the header of thread %s says %d", stat.Size(), c.slot, want)
+	size, err := file.size()
+	if err == nil && size != want {
+		return file.damage(min(size, want), "it has %d bytes, and the header of thread %s says %d", size, c.slot, want)
 	}
 	return err
 }

@@ -14,6 +14,10 @@ type blank struct {
 	floor uint32
 }
 
+func (b blank) record(slot Slot) []byte {
+	return appendRecord(nil, slot.seed(b.offset), blanked, b.floor, make([]byte, b.length-minRecordSize))
+}
+
 // blank keeps what holds the thread together, and what lets an import know the comment again.
 func (c *Comment) blank() {
 	c.Author, c.Origin.Author = Author{ID: c.Author.ID, Kind: c.Author.Kind}, ""
@@ -75,10 +79,12 @@ func (s *Store) writeBlanks(slot Slot, blanks []blank) error {
 	if len(blanks) == 0 {
 		return nil
 	}
+	if err := s.blankCopy(slot, blanks); err != nil {
+		return err
+	}
 	return s.writeFile(slot, dataSuffix, func(f disk.File) error {
 		for _, b := range blanks {
-			empty := appendRecord(nil, slot.seed(b.offset), blanked, b.floor, make([]byte, b.length-minRecordSize))
-			if _, err := f.WriteAt(empty, b.offset); err != nil {
+			if _, err := f.WriteAt(b.record(slot), b.offset); err != nil {
 				return err
 			}
 		}

@@ -52,16 +52,18 @@ func TestTheGoldenFilesAreWritten(t *testing.T) {
 	s.do(func(b *store.Batch) error { return b.SetStatus(store.ID{Slot: goldenSlot, Floor: 65}, goldenChange) })
 
 	files := s.files()
+	s.pack(time.Time{})
 	for suffix, got := range map[string][]byte{
 		".idx":    []byte(files[goldenSlot.String()+".idx"]),
 		".dat":    []byte(files[goldenSlot.String()+".dat"]),
 		".events": bytes.Join(s.log, nil),
+		".pack":   []byte(s.below("packs")["/data/packs/0000000000000000.pack"]),
 	} {
 		if *update {
 			must(t, os.WriteFile("testdata/v1"+suffix, got, 0o644))
 		}
 		if !bytes.Equal(got, golden(t, suffix)) {
-			t.Errorf("the bytes differ from testdata/v1%s:\n%s", suffix, hex.Dump(got))
+			t.Errorf("the bytes differ from testdata/v1%s:\n%.2000s", suffix, hex.Dump(got))
 		}
 	}
 }

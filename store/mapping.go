@@ -2,7 +2,9 @@ package store
 
 import (
 	"errors"
+	"fmt"
 	"math/bits"
+	"path/filepath"
 	"runtime/debug"
 	"sync"
 	"sync/atomic"
@@ -18,9 +20,57 @@ type mappedFile struct {
 	fs      disk.FS
 	path    string
 	current atomic.Pointer[[]byte]
+	part    atomic.Pointer[part] // nil unless a copy in a pack stands for the file
 
 	mu       sync.Mutex
 	mappings []disk.Mapping // the last is current; a reader may still be in an earlier one
+}
+
+// part is the place of a file's copy.
+type part struct {
+	path           string
+	offset, length int64
+}
+
+// mapPart makes a copy stand for the file. It stays readable when its pack is replaced.
+func (m *mappedFile) mapPart(p *pack, offset, length int64) error {
+	mapping, err := p.Map(int(offset + length))
+	if err != nil {
+		return err
+	}
+	m.mu.Lock()
+	defer m.mu.Unlock()
+	m.mappings = append(m.mappings, mapping)
+	m.part.Store(&part{p.path, offset, length})
+	m.current.Store(new(mapping.Bytes()[offset:]))
+	return nil
+}
+
+// leavePart goes back to the file.
+func (m *mappedFile) leavePart() {
+	m.mu.Lock()
+	defer m.mu.Unlock()
+	m.part.Store(nil)
+	m.current.Store(nil)
+}
+
+// name is what an error calls the file.
+func (m *mappedFile) name() string {
+	if part := m.part.Load(); part != nil {
+		return fmt.Sprintf("the copy of %s at offset %d of %s", filepath.Base(m.path), part.offset, part.path)
+	}
+	return m.path
+}
+
+func (m *mappedFile) size() (int64, error) {
+	if part := m.part.Load(); part != nil {
+		return part.length, nil
+	}
+	stat, err := m.fs.Stat(m.path)
+	if err != nil {
+		return 0, err
+	}
+	return stat.Size(), nil
 }
 
 // readAt fills dst.
@@ -48,6 +98,8 @@ func (m *mappedFile) grow(need int64) (*[]byte, error) {
 	defer m.mu.Unlock()
 	if mapped := m.current.Load(); mapped != nil && int64(len(*mapped)) >= need {
 		return mapped, nil
+	} else if part := m.part.Load(); part != nil {
+		return nil, m.damage(part.length, "it ends here, and should have %d bytes or more", need)
 	}
 	err := disk.With(m.fs, m.path, disk.Read, func(f disk.File) error {
 		info, err := f.Stat()
@@ -77,7 +129,7 @@ func (m *mappedFile) unmapOld(keep int) (err error) {
 }
 
 func (m *mappedFile) damage(offset int64, format string, args ...any) error {
-	return disk.Damage(m.path, offset, format, args...)
+	return disk.Damage(m.name(), offset, format, args...)
 }
 
 func isDamage(err error) bool {

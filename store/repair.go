@@ -19,6 +19,9 @@ import (
 // files in the directory aside. Records may move, so no event up to position, the last command, may be
 // replayed afterwards. Nothing else may use the store meanwhile. Call RecountQueues and Sync after the last.
 func (s *Store) Repair(slot Slot, position uint64, aside string) (losses []string, err error) {
+	if err := s.unpack(slot); err != nil {
+		return nil, err
+	}
 	old, err := s.openRemains(slot)
 	defer func() { err = errors.Join(err, old.close()) }()
 	if err != nil {
@@ -40,8 +43,7 @@ func (s *Store) Repair(slot Slot, position uint64, aside string) (losses []strin
 	if err != nil {
 		return nil, errors.Join(err, s.fs.Remove(temp))
 	}
-	s.threads.forget(slot)
-	if err := s.fs.Rename(temp, old.data.path); err != nil {
+	if s.whileClosed(slot, func() { err = s.fs.Rename(temp, old.data.path) }); err != nil {
 		return nil, err
 	}
 	if r.header.position = position; old.old.exists() {
@@ -66,15 +68,6 @@ func (s *Store) keepAside(dir string, old *remains) error {
 		}
 	}
 	return cmp.Or(err, disk.Sync(s.fs, dir))
-}
-
-func (set *threadSet) forget(slot Slot) {
-	set.mu.Lock()
-	defer set.mu.Unlock()
-	if t := set.open[slot]; t != nil {
-		set.idle.Remove(t.idle)
-		set.drop(t)
-	}
 }
 
 // repair copies the whole records to a new data file, and derives the index from what it writes.

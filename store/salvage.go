@@ -22,8 +22,7 @@ type gap struct{ start, end int64 }
 
 // openRemains refuses only files that are missing their data, or are of a newer format.
 func (s *Store) openRemains(slot Slot) (r *remains, err error) {
-	base := s.basePath(slot)
-	t := &thread{slot: slot, index: mappedFile{fs: s.fs, path: base + indexSuffix}, data: mappedFile{fs: s.fs, path: base + dataSuffix}}
+	t := s.newThread(slot)
 	r = &remains{view: view{thread: t}}
 	if r.dataLength, err = sizeOf(&t.data, dataFormat); err == nil {
 		r.indexSize, err = sizeOf(&t.index, indexFormat)

@@ -44,6 +44,8 @@ type Options struct {
 	OpenThreads int
 	// ExactPages is how many pages at either end of a thread are always exact: 100.
 	ExactPages int
+	// PackBytes is the size at which a pack is split: 4 MiB.
+	PackBytes int
 	// FS replaces the file system, for tests.
 	FS disk.FS
 }
@@ -55,9 +57,12 @@ type Store struct {
 	root       disk.File // dir, held open so that Sync hears of every write-back error
 	exactPages int
 	threads    threadSet
+	shelf      shelf
 	state      *table.Table
 	revision   atomic.Uint64
 	spare      Batch // the last one's buffers
+
+	directories sync.Mutex // held while one is made for a file, or removed
 
 	mu       sync.Mutex
 	unsynced map[Slot]struct{}
@@ -72,7 +77,11 @@ func Open(dir string, opts Options) (*Store, error) {
 		threads:    threadSet{limit: cmp.Or(opts.OpenThreads, 16384), open: map[Slot]*thread{}},
 		unsynced:   map[Slot]struct{}{},
 	}
-	err := disk.MkdirDurable(s.fs, s.dir)
+	s.shelf.fs, s.shelf.dir, s.shelf.packBytes = s.fs, filepath.Join(dir, "packs"), cmp.Or(opts.PackBytes, 4<<20)
+	err := cmp.Or(disk.MkdirDurable(s.fs, s.dir), disk.MkdirDurable(s.fs, s.shelf.dir))
+	if err == nil {
+		_, err = s.shelf.list()
+	}
 	if err == nil {
 		s.root, err = s.fs.Open(s.dir, disk.Read)
 	}

@@ -50,18 +50,18 @@ type threadSet struct {
 	failure error     // the first failure to unmap, kept for close
 }
 
+func (s *Store) newThread(slot Slot) *thread {
+	base := s.basePath(slot)
+	return &thread{slot: slot, index: mappedFile{fs: s.fs, path: base + indexSuffix}, data: mappedFile{fs: s.fs, path: base + dataSuffix}}
+}
+
 // acquire opens a slot. The caller must release it.
 func (s *Store) acquire(slot Slot) (*thread, error) {
 	set := &s.threads
 	set.mu.Lock()
 	t := set.open[slot]
 	if t == nil {
-		base := s.basePath(slot)
-		t = &thread{
-			slot:  slot,
-			index: mappedFile{fs: s.fs, path: base + indexSuffix},
-			data:  mappedFile{fs: s.fs, path: base + dataSuffix},
-		}
+		t = s.newThread(slot)
 		set.open[slot] = t
 	} else if t.idle != nil {
 		set.idle.Remove(t.idle)
@@ -69,7 +69,7 @@ func (s *Store) acquire(slot Slot) (*thread, error) {
 	}
 	t.users++
 	set.mu.Unlock()
-	if err := t.load(); err != nil {
+	if err := s.load(t); err != nil {
 		set.release(t)
 		return nil, err
 	}
@@ -92,6 +92,40 @@ func (set *threadSet) release(t *thread) {
 	if set.idle.Len() > set.limit {
 		set.drop(set.idle.Remove(set.idle.Front()).(*thread))
 	}
+}
+
+// whileClosed closes a thread, and runs work while nobody can open it. It does neither if the thread is in use.
+func (s *Store) whileClosed(slot Slot, work func()) {
+	set, blocker := &s.threads, s.newThread(slot)
+	set.mu.Lock()
+	if t := set.open[slot]; t != nil && !set.dropIfIdle(t) {
+		set.mu.Unlock()
+		return
+	}
+	set.open[slot], blocker.users = blocker, 1
+	blocker.mu.Lock()
+	set.mu.Unlock()
+	defer set.release(blocker)
+	defer blocker.mu.Unlock()
+	work()
+}
+
+// forgetPacked closes the idle threads that would keep a replaced pack on the disk.
+func (set *threadSet) forgetPacked(s span) {
+	set.mu.Lock()
+	defer set.mu.Unlock()
+	for slot, t := range set.open {
+		if slot >= s.first && slot <= s.last && t.index.part.Load() != nil {
+			set.dropIfIdle(t)
+		}
+	}
+}
+
+func (set *threadSet) dropIfIdle(t *thread) bool {
+	if t.idle != nil {
+		set.drop(set.idle.Remove(t.idle).(*thread))
+	}
+	return t.idle != nil
 }
 
 func (set *threadSet) drop(t *thread) {
@@ -127,7 +161,7 @@ func (t *thread) awaitReaders() {
 }
 
 // load reads the header and the key, unless that has been done.
-func (t *thread) load() error {
+func (s *Store) load(t *thread) error {
 	if t.loaded.Load() {
 		return nil
 	}
@@ -138,44 +172,48 @@ func (t *thread) load() error {
 	}
 	h, err := t.readHeader()
 	if errors.Is(err, fs.ErrNotExist) {
-		err = t.verifyEmpty()
-	} else if err == nil {
+		if err = s.mapCopy(t); err == nil && t.index.part.Load() != nil {
+			h, err = t.readHeader()
+		} else if err == nil {
+			err = t.verifyEmpty()
+		}
+	}
+	if err == nil && h.exists() {
 		err = t.loadExisting(h)
 	}
 	t.loaded.Store(err == nil)
 	return err
 }
 
-// verifyEmpty keeps a thread that has lost its index from being started over its data.
+// verifyEmpty keeps a thread that has lost one file from being started over the other.
 func (t *thread) verifyEmpty() error {
-	_, err := t.data.fs.Stat(t.data.path)
-	if errors.Is(err, fs.ErrNotExist) {
-		return nil
-	} else if err == nil {
+	if t.index.current.Load() != nil {
+		return t.data.damage(0, "it is missing, and its index is not")
+	}
+	_, err := t.data.size()
+	if err == nil {
 		return t.index.damage(0, "it is missing, and its data file is not")
 	}
-	return err
+	return unless(err, fs.ErrNotExist)
 }
 
-// readHeader verifies the start of both files. The error is fs.ErrNotExist only if there is no index.
+// readHeader verifies the start of both files.
 func (t *thread) readHeader() (header, error) {
 	cell := make([]byte, headerSize)
 	if err := t.index.readAt(cell, 0); err != nil {
 		return header{}, err
 	}
-	if err := indexFormat.Verify(t.index.path, cell); err != nil {
+	if err := indexFormat.Verify(t.index.name(), cell); err != nil {
 		return header{}, err
 	}
 	if !wire.Sealed(t.slot.seed(0), cell) {
 		return header{}, t.index.damage(0, "the header has a wrong checksum")
 	}
 	signature := make([]byte, wire.SignatureSize)
-	if err := t.data.readAt(signature, 0); errors.Is(err, fs.ErrNotExist) {
-		return header{}, t.data.damage(0, "it is missing, and its index is not")
-	} else if err != nil {
+	if err := t.data.readAt(signature, 0); err != nil {
 		return header{}, err
 	}
-	return decodeHeader(cell), dataFormat.Verify(t.data.path, signature)
+	return decodeHeader(cell), dataFormat.Verify(t.data.name(), signature)
 }
 
 func (t *thread) loadExisting(h header) error {

@@ -1,43 +1,102 @@
 package store
 
 import (
+	"cmp"
+	"io/fs"
 	"iter"
+	"math"
 	"path/filepath"
+	"slices"
 	"strconv"
 	"strings"
+
+	"commentd/internal/disk"
 )
 
-// Slots yields every slot that has a file, in order. It ends after yielding an error.
+// slotsAtOnce bounds how long a walk keeps packing waiting.
+const slotsAtOnce = 256
+
+// Slots yields every slot that has a file or a copy in a pack, in order. After an error it goes on with what can be listed.
 func (s *Store) Slots() iter.Seq2[Slot, error] { return s.SlotsFrom(0) }
 
 // SlotsFrom is Slots without those below first.
 func (s *Store) SlotsFrom(first Slot) iter.Seq2[Slot, error] {
-	return func(yield func(Slot, error) bool) { s.walk(s.dir, "", first.String(), yield) }
-}
-
-// walk visits a directory that holds the slots whose names start with prefix.
-func (s *Store) walk(dir, prefix, first string, yield func(Slot, error) bool) bool {
-	names, err := s.fs.List(dir)
-	if err != nil {
-		yield(0, err)
-		return false
-	}
-	previous := ""
-	for _, name := range names {
-		stem, _, _ := strings.Cut(name, ".")
-		number, err := strconv.ParseUint(stem, 16, 64)
-		switch path := filepath.Join(dir, name); {
-		case err != nil || stem == previous:
-			continue // not ours, or a thread's second file
-		case len(prefix) < 4 && len(name) == 2 && prefix+name >= first[:len(prefix)+2]:
-			if !s.walk(path, prefix+name, first, yield) {
-				return false
+	return func(yield func(Slot, error) bool) {
+		for from := first; ; {
+			slots, last, err := s.nextSlots(from)
+			if err != nil && !yield(0, err) {
+				return
 			}
-		case len(prefix) == 4 && len(stem) == 16 && stem >= first:
-			if previous = stem; !yield(Slot(number), nil) {
-				return false
+			for _, slot := range slots {
+				if !yield(slot, nil) {
+					return
+				}
+			}
+			if from = last + 1; last == math.MaxUint64 {
+				return
 			}
 		}
 	}
-	return true
+}
+
+// nextSlots returns all the slots from first to some last one.
+func (s *Store) nextSlots(first Slot) (slots []Slot, last Slot, err error) {
+	s.shelf.mu.Lock()
+	defer s.shelf.mu.Unlock()
+	last = s.shelf.spanOf(first).last
+	packErr := s.shelf.with(first, disk.Read, func(p *pack) error {
+		listings, err := p.list(first, last, slotsAtOnce)
+		for _, l := range listings {
+			slots = append(slots, l.slot)
+		}
+		return err
+	})
+	if len(slots) == slotsAtOnce {
+		last = slots[slotsAtOnce-1]
+	}
+	loose, err := s.looseSlots(first, last, slotsAtOnce)
+	if len(loose) == slotsAtOnce {
+		last = loose[slotsAtOnce-1]
+	}
+	slots = append(slices.DeleteFunc(slots, func(slot Slot) bool { return slot > last }), loose...)
+	slices.Sort(slots)
+	return slices.Compact(slots), last, cmp.Or(packErr, err)
+}
+
+// looseSlots returns up to limit of the slots from first to last that have a file.
+func (s *Store) looseSlots(first, last Slot, limit int) ([]Slot, error) {
+	w := walk{fs: s.fs, first: first.String(), last: last.String(), limit: limit}
+	err := w.visit(s.dir, "")
+	return w.slots, err
+}
+
+type walk struct {
+	fs          disk.FS
+	first, last string
+	limit       int
+	slots       []Slot
+}
+
+// visit lists a directory that holds the slots whose names start with prefix.
+func (w *walk) visit(dir, prefix string) error {
+	names, err := w.fs.List(dir)
+	if prefix != "" {
+		err = unless(err, fs.ErrNotExist)
+	}
+	previous := ""
+	for i := 0; i < len(names) && len(w.slots) < w.limit && err == nil; i++ {
+		stem, _, _ := strings.Cut(names[i], ".")
+		switch number, notOurs := strconv.ParseUint(stem, 16, 64); {
+		case notOurs != nil || stem == previous: // or a thread's second file
+		case len(prefix) < 4 && len(names[i]) == 2 && w.reaches(prefix+stem):
+			err = w.visit(filepath.Join(dir, stem), prefix+stem)
+		case len(prefix) == 4 && len(stem) == 16 && w.reaches(stem):
+			previous, w.slots = stem, append(w.slots, Slot(number))
+		}
+	}
+	return err
+}
+
+func (w *walk) reaches(start string) bool {
+	return start >= w.first[:len(start)] && start <= w.last[:len(start)]
 }

@@ -71,6 +71,8 @@ func (s *Store) writeFile(slot Slot, suffix string, write func(disk.File) error)
 	path := s.basePath(slot) + suffix
 	err := disk.With(s.fs, path, disk.Write, write)
 	if errors.Is(err, fs.ErrNotExist) {
+		s.directories.Lock()
+		defer s.directories.Unlock()
 		if err = disk.MkdirAll(s.fs, filepath.Dir(path)); err == nil {
 			err = disk.With(s.fs, path, disk.Write, write)
 		}
@@ -114,6 +116,9 @@ func (r *Replay) Add(events []byte) error {
 // Apply writes what has been added.
 func (r *Replay) Apply() error {
 	for _, slot := range slices.Sorted(maps.Keys(r.threads)) {
+		if err := r.store.unfoldAgain(slot, r.threads[slot]); err != nil {
+			return err
+		}
 		if err := r.store.writeData(slot, r.threads[slot]); err != nil {
 			return err
 		}

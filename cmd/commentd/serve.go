@@ -9,6 +9,7 @@ import (
 	"os"
 	"path/filepath"
 	"runtime"
+	"time"
 
 	"golang.org/x/sync/errgroup"
 
@@ -36,12 +37,17 @@ type serveCommand struct {
 	ReserveMB  uint32 `name:"reserve-mb" default:"64" help:"Refuse posts while the disk has fewer MiB free than this."`
 	RetainMB   uint32 `name:"retain-mb" default:"1024" help:"The most that the queue keeps for a consumer that has fallen behind, in MiB."`
 	ExactPages uint16 `default:"100" help:"Pages at either end of a thread that are always exact."`
+
+	PackAfter time.Duration `default:"168h" help:"Fold a small thread into a pack once its last comment is this old. 0s folds none."`
 }
 
 // Validate is called by the parser.
 func (c *serveCommand) Validate() error {
 	if c.CacheMB == 0 || c.ReserveMB == 0 || c.RetainMB == 0 || c.ExactPages == 0 {
 		return errors.New("--cache-mb, --reserve-mb, --retain-mb and --exact-pages must be 1 or more")
+	}
+	if c.PackAfter < 0 {
+		return errors.New("--pack-after must not be negative")
 	}
 	for _, given := range c.TrustedProxies {
 		proxies, err := netrange.Parse(given)
@@ -58,7 +64,7 @@ func (c *serveCommand) Run(ctx context.Context) (err error) {
 	if runtime.GOMAXPROCS(0) == 1 && os.Getenv("GOMAXPROCS") == "" {
 		runtime.GOMAXPROCS(2)
 	}
-	var opts node.Options
+	opts := node.Options{PackAfter: c.PackAfter}
 	opts.Pages.CacheBytes = int64(c.CacheMB) << 20
 	opts.Writer.ReserveBytes = int64(c.ReserveMB) << 20
 	opts.Queue.RetainBytes = int64(c.RetainMB) << 20

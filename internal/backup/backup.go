@@ -1,7 +1,7 @@
 // Package backup copies a data directory into one stream, and back.
 //
-// It takes no lock and asks nothing of the daemon, which may run, stop or start meanwhile. It pins the
-// queue, and copies the checkpoint, then the other files, then the queue from that checkpoint on.
+// It asks nothing of the daemon, which may run, stop or start meanwhile. It pins the queue, which also
+// pauses packing, and copies the checkpoint, then the other files, then the queue from that checkpoint on.
 // Whatever changed under the copy is in that part of the queue, so restoring is recovery.
 package backup
 
@@ -33,6 +33,9 @@ func Write(ctx context.Context, dir string, w io.Writer) (err error) {
 		return err
 	}
 	defer func() { err = errors.Join(err, pin.Close()) }()
+	if err := node.AwaitPacking(dir); err != nil {
+		return err
+	}
 	checkpoint, err := writer.ReadCheckpoint(disk.OS{}, dir)
 	if err != nil {
 		return err

@@ -5,13 +5,16 @@ import "context"
 // Checked counts what Check looked at.
 type Checked struct{ Threads, Comments, Problems int }
 
-// Check verifies the queue, the state table, the addresses and every thread, and calls report for each:
+// Check verifies the queue, the state table, the addresses, the packs and every thread, and calls report for each:
 // with the damage or the failure to read it, or with nil. No command may run meanwhile.
 // The only error is ctx's.
 func (n *Node) Check(ctx context.Context, report func(error)) (c Checked, err error) {
 	c.note(report, n.Queue.Check())
 	c.note(report, n.Store.CheckState())
 	c.note(report, n.Writer.Addresses().Check())
+	for _, problem := range n.Store.CheckPacks() {
+		c.note(report, problem)
+	}
 	for slot, err := range n.Store.Slots() {
 		if ctx.Err() != nil {
 			return c, ctx.Err()

@@ -13,9 +13,10 @@ import (
 
 // The locks of a data directory. See docs/formats/directory.md.
 const (
-	openLock   = "lock"        // held by whoever has the directory open
-	daemonLock = "daemon.lock" // held by the daemon, and never touched by a visitor
-	wantedLock = "wanted.lock" // held by a daemon while it waits for a visitor to leave
+	openLock    = "lock"         // held by whoever has the directory open
+	daemonLock  = "daemon.lock"  // held by the daemon, and never touched by a visitor
+	wantedLock  = "wanted.lock"  // held by a daemon while it waits for a visitor to leave
+	packingLock = "packing.lock" // held during a step of packing
 )
 
 // visitorPatience is how long a daemon waits for a visitor, who may have a checkpoint to take.

@@ -37,7 +37,7 @@ var posterAddress = netip.MustParseAddr("192.0.2.7")
 func tight(fs disk.FS) node.Options {
 	opts := node.Options{FS: fs}
 	opts.Queue.SegmentBytes = 4 << 10
-	opts.Store.OpenThreads, opts.Store.ExactPages = 2, 3
+	opts.Store.OpenThreads, opts.Store.ExactPages, opts.Store.PackBytes = 2, 3, 4<<10
 	opts.Pages.CacheBytes = 96 << 10
 	opts.Writer.CheckpointBytes, opts.Writer.RetryEvery = 2<<10, time.Millisecond
 	opts.Desk.Every = time.Hour
@@ -277,8 +277,22 @@ func (d *driver) importSome(key string, count int) error {
 	return err
 }
 
-// step makes one random change, which one command makes visible.
+// pack folds every thread or, if none is quiet enough, only drops the copies of those that have changed.
+func (d *driver) pack(olderThan time.Duration) error {
+	pass, err := d.BeginPacking(olderThan)
+	for err == nil && !pass.Done {
+		err = d.Pack(&pass)
+	}
+	return err
+}
+
+// step makes one random change, which one command makes visible. It may pack first.
 func (d *driver) step(keys ...string) error {
+	if roll := d.rng.IntN(18); roll < 3 {
+		if err := d.pack(time.Duration(roll/2) * time.Hour); err != nil {
+			return err
+		}
+	}
 	key := keys[d.rng.IntN(len(keys))]
 	floors := len(d.model[key])
 	switch roll := d.rng.IntN(10); {

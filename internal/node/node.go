@@ -11,6 +11,7 @@ import (
 	"path/filepath"
 	"slices"
 	"strings"
+	"time"
 
 	"github.com/prometheus/client_golang/prometheus"
 
@@ -29,7 +30,9 @@ type Options struct {
 	MustExist bool
 	// Visitor is set by commands other than the daemon.
 	Visitor bool
-	FS      disk.FS
+	// PackAfter is how old a thread's last comment must be for the daemon to fold it into a pack. With 0 it folds none.
+	PackAfter time.Duration
+	FS        disk.FS
 
 	Queue  mq.Options
 	Store  store.Options
@@ -98,7 +101,9 @@ func (n *Node) openParts(opts Options) (err error) {
 		return err
 	}
 	n.Desk = moderation.Open(n.Store, n.Writer, n.Views, opts.Desk)
-	n.parts = append(n.parts, n.Desk)
+	if n.parts = append(n.parts, n.Desk); opts.PackAfter > 0 {
+		n.parts = append(n.parts, n.startPacker(opts.PackAfter))
+	}
 	return nil
 }
 

@@ -4,12 +4,15 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"maps"
 	"math/rand/v2"
 	"path/filepath"
+	"slices"
 	"strings"
 	"sync"
 	"testing"
 
+	"commentd/internal/disk"
 	"commentd/internal/node"
 	"commentd/internal/simdisk"
 	. "commentd/internal/testbed"
@@ -109,7 +112,22 @@ func (h *history) verify(c cut) (err error) {
 			err = nil
 		}
 	}
-	return errors.Join(err, check(n))
+	return errors.Join(err, check(n), erasedFromPacks(h.models[c.acknowledged], c.disk))
+}
+
+func erasedFromPacks(m model, fs *simdisk.FS) error {
+	for _, name := range Must(fs.List(dataDir + "/packs")) {
+		if filepath.Ext(name) != ".pack" {
+			continue
+		}
+		content := string(Must(disk.ReadFile(fs, dataDir+"/packs/"+name)))
+		for _, c := range slices.Concat(slices.Collect(maps.Values(m))...) {
+			if c.erased && strings.Contains(content, c.text) {
+				return fmt.Errorf("%s holds the erased %q", name, c.text)
+			}
+		}
+	}
+	return nil
 }
 
 // verifyRecovery also cuts the power at each operation of the recovery from a cut.
@@ -153,7 +171,7 @@ func TestEveryAcknowledgedChangeSurvivesAPowerCutAtAnyStep(t *testing.T) {
 		for _, c := range h.cuts {
 			seen[string(c.before.Kind)+" "+filepath.Ext(c.before.Path)] = true
 		}
-		for _, op := range []string{"write .idx", "write .dat", "write .adr", "sync .seg", "remove .seg", "synctree ", "sync .sst", "truncate .seg"} {
+		for _, op := range []string{"write .idx", "write .dat", "write .adr", "sync .seg", "remove .seg", "synctree ", "sync .sst", "truncate .seg", "remove .idx", "write .pack"} {
 			if !seen[op] {
 				t.Errorf("seed %d: the workload never reached %q", seed, op)
 			}
@@ -169,6 +187,8 @@ func TestThePowerCutTestFailsWhenASyncIsTakenOut(t *testing.T) {
 		"new queue segment": ".seg.tmp",
 		"thread files":      "/threads",
 		"addresses":         ".adr",
+		"new pack":          ".pack.tmp",
+		"packs directory":   "/packs",
 		"checkpoint":        "/checkpoint.tmp",
 		"data directory":    dataDir,
 	} {

@@ -137,6 +137,12 @@ func (r repairer) mendStore(ctx context.Context) (c Checked, err error) {
 		}
 	}
 	c.note(r.Checked, r.Writer.Addresses().Check())
+	for _, damage := range r.Store.RepairPacks() {
+		r.Mended(fmt.Sprintf("a pack's directory (%v)", damage))
+	}
+	for _, problem := range r.Store.CheckPacks() {
+		c.note(r.Checked, beyondRepair(problem))
+	}
 	for slot, err := range r.Store.Slots() {
 		if ctx.Err() != nil {
 			break

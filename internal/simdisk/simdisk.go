@@ -154,6 +154,8 @@ func (f *FS) Remove(path string) error {
 	return f.inParent(Remove, path, func(dir *node, name string) error {
 		if dir.names[name] == nil {
 			return syscall.ENOENT
+		} else if len(dir.names[name].names) > 0 {
+			return syscall.ENOTEMPTY
 		}
 		dir.change(change{unlink: name})
 		return nil

@@ -44,12 +44,15 @@ func (f Format) Append(dst []byte) []byte {
 	return binary.LittleEndian.AppendUint32(append(dst, f.Magic...), f.Version)
 }
 
+// maxVersion is the highest that any format will have, so that most damage is not taken for a newer one.
+const maxVersion = 127
+
 // Verify checks the signature at the start of the file at path.
 func (f Format) Verify(path string, start []byte) error {
 	if len(start) < SignatureSize || string(start[:4]) != f.Magic {
 		return disk.Damage(path, 0, "it does not start with %q", f.Magic)
 	}
-	if version := binary.LittleEndian.Uint32(start[4:]); version < f.Version {
+	if version := binary.LittleEndian.Uint32(start[4:]); version < f.Version || version > maxVersion {
 		return disk.Damage(path, 4, "format version %d is unknown", version)
 	} else if version > f.Version {
 		return fmt.Errorf("%s has format version %d and this program reads version %d: use a newer commentd",

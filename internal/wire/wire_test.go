@@ -74,11 +74,11 @@ func TestUnwrapTellsDamageFromANewerVersion(t *testing.T) {
 	}
 	for i := range file {
 		flipped := []byte(string(file))
-		flipped[i] ^= 1
+		flipped[i] ^= 2
 		for j, bad := range [][]byte{flipped, file[:i]} {
 			_, err := format.Unwrap("path", bad)
 			_, isDamage := errors.AsType[*disk.DamageError](err)
-			isNewer := j == 0 && binary.LittleEndian.Uint32(flipped[4:]) > 1
+			isNewer := j == 0 && i == 4 // the version is then 3
 			if err == nil || isDamage == isNewer || !strings.HasPrefix(err.Error(), "path ") {
 				t.Errorf("%q gave %v", bad, err)
 			}

@@ -25,14 +25,47 @@ type checkpoints struct {
 	nextAddresses addresses.End
 	nextQueued    int64 // what queued was when it started
 
+	wanted, promised []chan<- checkpointed // the callers of Checkpoint who wait for the next, and for the running one
+
 	failed     bool
 	writesLost bool  // the store must be replayed into before the next
 	overdue    error // the queue has run too far ahead of a failing checkpoint
 }
 
+// checkpointed is the answer to a call of Checkpoint.
+type checkpointed struct {
+	position uint64
+	err      error
+}
+
+// Checkpoint takes one, and returns the command up to which nothing will ever be replayed.
+func (w *Writer) Checkpoint() (uint64, error) {
+	answer := make(chan checkpointed, 1)
+	select {
+	case w.wantCheckpoint <- answer:
+	case <-w.stop:
+	}
+	select {
+	case a := <-answer:
+		return a.position, a.err
+	case <-w.stop:
+		return 0, ErrClosed
+	}
+}
+
+func (c *checkpoints) answer(callers *[]chan<- checkpointed, err error) {
+	for _, caller := range *callers {
+		caller <- checkpointed{c.position, err}
+	}
+	*callers = nil
+}
+
 func (w *Writer) checkpointIfDue() {
 	c := &w.checkpoints
-	if c.running != nil || w.fault != nil || c.queued == 0 {
+	if w.fault != nil {
+		c.answer(&c.wanted, w.fault)
+	}
+	if c.running != nil || w.fault != nil || (c.queued == 0 && c.wanted == nil) {
 		return
 	}
 	wait := w.opts.CheckpointEvery
@@ -41,7 +74,7 @@ func (w *Writer) checkpointIfDue() {
 	} else if c.queued >= w.opts.CheckpointBytes {
 		wait = 0
 	}
-	if time.Since(c.started) >= wait {
+	if time.Since(c.started) >= wait || c.wanted != nil {
 		w.startCheckpoint()
 	}
 }
@@ -52,7 +85,7 @@ func (w *Writer) startCheckpoint() {
 	done := make(chan error, 1)
 	c := &w.checkpoints
 	c.running, c.next, c.nextQueued, c.started = done, saved.position, c.queued, time.Now()
-	c.nextAddresses = saved.addresses
+	c.nextAddresses, c.promised, c.wanted = saved.addresses, c.wanted, nil
 	go func() { done <- w.checkpoint(saved) }()
 }
 
@@ -91,6 +124,7 @@ func (w *Writer) endCheckpoint(err error) {
 		c.writesLost = true
 		w.setFault(err)
 	}
+	c.answer(&c.promised, err)
 	w.publishTrouble()
 }
 

@@ -62,15 +62,16 @@ type Writer struct {
 	metrics   metrics
 
 	// Posts have a line of their own, so that a flood of them leaves room for the rest.
-	posts, others chan *request
-	closing       sync.RWMutex
-	closed        bool
-	stop          chan struct{}
-	stopped       chan error
-	trouble       atomic.Pointer[error]
-	applied       atomic.Uint64
-	deadlines     deadlines
-	crowded       atomic.Int64 // when a batch last was, in Unix nanoseconds
+	posts, others  chan *request
+	wantCheckpoint chan chan<- checkpointed
+	closing        sync.RWMutex
+	closed         bool
+	stop           chan struct{}
+	stopped        chan error
+	trouble        atomic.Pointer[error]
+	applied        atomic.Uint64
+	deadlines      deadlines
+	crowded        atomic.Int64 // when a batch last was, in Unix nanoseconds
 
 	// The rest belongs to the writer's goroutine.
 	clock       int64     // Unix microseconds of the last command that changed anything
@@ -112,6 +113,8 @@ func Open(dir string, queue *mq.Queue, s *store.Store, opts Options) (*Writer, e
 		others:  make(chan *request, 256),
 		stop:    make(chan struct{}),
 		stopped: make(chan error, 1),
+
+		wantCheckpoint: make(chan chan<- checkpointed),
 	}
 	w.expiry = expiry{settings: &settings.Current{Store: s}, at: time.Now(), day: time.Now().UTC().YearDay()}
 	var err error
@@ -203,6 +206,8 @@ func (w *Writer) run() {
 			w.commit(r)
 		case err := <-w.checkpoints.running:
 			w.endCheckpoint(err)
+		case caller := <-w.wantCheckpoint:
+			w.checkpoints.wanted = append(w.checkpoints.wanted, caller)
 		case now := <-tick.C:
 			w.expire(now)
 			w.heal()

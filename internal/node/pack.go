@@ -1,0 +1,108 @@
+package node
+
+import (
+	"context"
+	"errors"
+	"io"
+	"log/slog"
+	"time"
+
+	"commentd/internal/disk"
+	"commentd/store"
+)
+
+// packRestFactor is how many times as long as it works the daemon's packing rests.
+const packRestFactor = 9
+
+// ErrBackingUp reports that packing must wait: it moves threads, which a backup would then miss.
+var ErrBackingUp = errors.New("a backup is running")
+
+// BeginPacking takes a checkpoint, and returns a pass that folds the threads with no comment newer
+// than olderThan, or with 0 all that are small enough.
+func (n *Node) BeginPacking(olderThan time.Duration) (pass store.Packing, err error) {
+	if olderThan > 0 {
+		pass.QuietSince = time.Now().Add(-olderThan)
+	}
+	pass.Synced, err = n.Writer.Checkpoint()
+	return pass, err
+}
+
+// Pack is store.Pack, unless the error is ErrBackingUp.
+func (n *Node) Pack(pass *store.Packing) (err error) {
+	lock, err := n.lock(packingLock, time.Minute)
+	if err != nil {
+		pass.Done = true
+		return err
+	}
+	defer func() { err = errors.Join(err, lock.Close()) }()
+	if n.Queue.Pinned() {
+		return ErrBackingUp
+	}
+	return n.Store.Pack(pass)
+}
+
+// AwaitPacking returns once the step of packing that is in progress, if any, has ended. No other
+// begins while the queue is pinned.
+func AwaitPacking(dir string) error {
+	n := Node{Dir: dir, fs: disk.OS{}}
+	lock, err := n.lock(packingLock, time.Hour)
+	if err != nil {
+		return err
+	}
+	return lock.Close()
+}
+
+// packer folds quiet threads in the background.
+type packer struct {
+	*Node
+	after  time.Duration
+	cancel context.CancelFunc
+	done   chan struct{}
+}
+
+func (n *Node) startPacker(after time.Duration) io.Closer {
+	ctx, cancel := context.WithCancel(context.Background())
+	p := &packer{Node: n, after: after, cancel: cancel, done: make(chan struct{})}
+	go func() {
+		defer close(p.done)
+		for wait := time.Minute; rest(ctx, max(min(wait, after), time.Second)); wait = time.Hour {
+			p.pass(ctx)
+		}
+	}()
+	return p
+}
+
+func (p *packer) pass(ctx context.Context) {
+	pass, problem := p.BeginPacking(p.after)
+	for more, pause := problem == nil, time.Duration(0); more && rest(ctx, pause); more = !pass.Done {
+		if pause = time.Second; p.Writer.Crowded() || p.Pages.Waiting() > 0 {
+			continue
+		}
+		begun := time.Now()
+		if err := p.Pack(&pass); !errors.Is(err, ErrBackingUp) {
+			if pause = packRestFactor * time.Since(begun); problem == nil {
+				problem = err
+			}
+		}
+	}
+	if problem != nil {
+		slog.Warn("not all quiet threads could be packed", "folded", pass.Folded, "error", problem)
+	} else if pass.Folded > 0 {
+		slog.Info("packed quiet threads", "folded", pass.Folded)
+	}
+}
+
+// rest reports whether ctx lasted that long.
+func rest(ctx context.Context, length time.Duration) bool {
+	select {
+	case <-ctx.Done():
+	case <-time.After(length):
+	}
+	return ctx.Err() == nil
+}
+
+func (p *packer) Close() error {
+	p.cancel()
+	<-p.done
+	return nil
+}

@@ -1,0 +1,165 @@
+package store
+
+import (
+	"cmp"
+	"errors"
+	"math"
+	"path/filepath"
+	"slices"
+	"strconv"
+	"strings"
+	"sync"
+	"sync/atomic"
+
+	"commentd/internal/disk"
+)
+
+const packSuffix = ".pack"
+
+// shelf is the directory of packs. Each is named for the first slot of its span, which ends where the
+// next begins. What a pack holds beyond that has moved to a later one, and does not count.
+type shelf struct {
+	fs        disk.FS
+	dir       string
+	packBytes int
+	firsts    atomic.Pointer[[]Slot] // sorted
+
+	// mu is held by whoever changes a pack, or must see each thread either in its files or in its pack.
+	mu      sync.Mutex
+	settled bool // firsts is what the directory holds, and that is durable
+}
+
+// span is the slots that belong to one pack.
+type span struct {
+	first, last Slot
+	exists      bool
+}
+
+func (sh *shelf) path(first Slot) string { return filepath.Join(sh.dir, first.String()+packSuffix) }
+
+// list returns the names that are not those of packs.
+func (sh *shelf) list() (others []string, err error) {
+	names, err := sh.fs.List(sh.dir)
+	if err != nil {
+		return nil, err
+	}
+	var firsts []Slot
+	for _, name := range names {
+		if first, err := strconv.ParseUint(strings.TrimSuffix(name, packSuffix), 16, 64); err == nil && name == Slot(first).String()+packSuffix {
+			firsts = append(firsts, Slot(first))
+		} else {
+			others = append(others, name)
+		}
+	}
+	sh.firsts.Store(&firsts)
+	return others, nil
+}
+
+// change runs edit on a shelf in which nothing is left of a crash or a failure.
+func (sh *shelf) change(edit func() error) error {
+	sh.mu.Lock()
+	defer sh.mu.Unlock()
+	if !sh.settled {
+		others, err := sh.list()
+		for _, name := range others {
+			if strings.HasSuffix(name, disk.TempSuffix) {
+				err = errors.Join(err, sh.fs.Remove(filepath.Join(sh.dir, name)))
+			}
+		}
+		if err = cmp.Or(err, disk.Sync(sh.fs, sh.dir)); err != nil {
+			return err
+		}
+		sh.settled = true
+	}
+	return edit()
+}
+
+func (sh *shelf) spanOf(slot Slot) span {
+	firsts, s := *sh.firsts.Load(), span{last: math.MaxUint64}
+	next, found := slices.BinarySearch(firsts, slot)
+	if next += int(oneIf(found)); next > 0 {
+		s.first, s.exists = firsts[next-1], true
+	}
+	if next < len(firsts) {
+		s.last = firsts[next] - 1
+	}
+	return s
+}
+
+// with opens the pack whose span has the slot. It needs no lock.
+func (sh *shelf) with(slot Slot, mode disk.Mode, use func(*pack) error) error {
+	s := sh.spanOf(slot)
+	if !s.exists {
+		return use(&pack{})
+	}
+	path := sh.path(s.first)
+	return disk.With(sh.fs, path, mode, func(f disk.File) error {
+		if sh.spanOf(slot).first != s.first { // it has just been split
+			return sh.with(slot, mode, use)
+		}
+		p := pack{File: f, path: path}
+		if err := p.readHeader(); err != nil {
+			return err
+		}
+		return use(&p)
+	})
+}
+
+// withCopy calls use if a pack holds a copy of the thread.
+func (sh *shelf) withCopy(slot Slot, mode disk.Mode, use func(*pack, listing) error) error {
+	return sh.with(slot, mode, func(p *pack) error {
+		l, err := p.find(slot)
+		if !l.exists() {
+			return err
+		}
+		return use(p, l)
+	})
+}
+
+// rewrite replaces a span's pack, within change. Each of threads takes the place of its slot's copy,
+// or only removes it if it has no data.
+func (sh *shelf) rewrite(s span, old *pack, threads map[Slot]folded) error {
+	listings, err := old.list(s.first, s.last, old.count)
+	var kept []folded
+	for i := 0; i < len(listings) && err == nil; i++ {
+		if _, replaced := threads[listings[i].slot]; !replaced {
+			var t folded
+			t, err = old.read(listings[i])
+			kept = append(kept, t)
+		}
+	}
+	if err != nil {
+		return err
+	}
+	for _, t := range threads {
+		if t.data != nil {
+			kept = append(kept, t)
+		}
+	}
+	slices.SortFunc(kept, func(a, b folded) int { return cmp.Compare(a.slot, b.slot) })
+	return sh.write(s.first, kept)
+}
+
+// write splits what is too large for one pack. The later half goes first: until then, the old pack must hold it.
+func (sh *shelf) write(first Slot, threads []folded) error {
+	size := 0
+	for _, t := range threads {
+		size += t.size()
+	}
+	if half := len(threads) / 2; size > sh.packBytes && half > 0 {
+		if err := sh.write(threads[half].slot, threads[half:]); err != nil {
+			return err
+		}
+		return sh.write(first, threads[:half])
+	}
+	if err := disk.WriteAtomic(sh.fs, sh.path(first), encodePack(threads)...); err != nil {
+		sh.settled = false
+		_ = sh.fs.Remove(sh.path(first) + disk.TempSuffix) // the disk may be full. If this fails, change tries again
+		return err
+	}
+	firsts := *sh.firsts.Load()
+	if i, found := slices.BinarySearch(firsts, first); !found {
+		sh.firsts.Store(new(slices.Insert(slices.Clone(firsts), i, first)))
+	}
+	return nil
+}
