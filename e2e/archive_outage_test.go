@@ -116,6 +116,7 @@ func (r *archiveRig) catchesUpWhilePostsGoOn() {
 	r.vote(d.As(voted.Token), voted.ID, 1)
 	OK(d.Stop())
 	r.outrun()
+	run("commentd", "pack", "--data", r.dir, "--older-than", "0s").expect(t, 0)
 	r.archiveAndVerify("the store is copied") // started late
 
 	d = serve(t, r.dir)
