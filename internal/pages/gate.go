@@ -4,6 +4,7 @@ import (
 	"container/list"
 	"errors"
 	"sync"
+	"sync/atomic"
 	"time"
 )
 
@@ -14,6 +15,7 @@ var ErrBusy = errors.New("too many reads are waiting for the disk")
 // telling the scheduler, so unlimited cold reads would stall the cached ones too.
 type gate struct {
 	patience time.Duration
+	passed   atomic.Uint64 // reads that have ended
 
 	mu            sync.Mutex
 	free          int
@@ -60,6 +62,7 @@ func (g *gate) enter(urgent bool) bool {
 }
 
 func (g *gate) leave() {
+	g.passed.Add(1)
 	g.mu.Lock()
 	defer g.mu.Unlock()
 	for _, line := range [...]*list.List{&g.urgent, &g.other} {
@@ -76,3 +79,6 @@ func (g *gate) waiting() int {
 	defer g.mu.Unlock()
 	return g.urgent.Len() + g.other.Len()
 }
+
+// ColdReads returns how many reads have been through the gate.
+func (r *Reader) ColdReads() uint64 { return r.gate.passed.Load() }
