@@ -7,6 +7,7 @@ import (
 	"fmt"
 	"log/slog"
 	"slices"
+	"strings"
 	"sync/atomic"
 	"syscall"
 
@@ -47,6 +48,9 @@ func Open(fsys disk.FS, dir string) (*Table, error) {
 	opts.Levels[0].FilterPolicy = bloom.FilterPolicy(10) // the other levels inherit it
 	var err error
 	if t.db, err = pebble.Open(dir, opts); err != nil {
+		if strings.Contains(err.Error(), "unknown format major version") { // Pebble has no value for this error
+			err = fmt.Errorf("%w: use a newer commentd", err)
+		}
 		return nil, fmt.Errorf("open the table in %s: %w", dir, err)
 	}
 	return t, nil

@@ -1,0 +1,220 @@
+package e2e_test
+
+import (
+	"encoding/json"
+	"flag"
+	"io/fs"
+	"maps"
+	"os"
+	"path/filepath"
+	"regexp"
+	"slices"
+	"strings"
+	"testing"
+
+	"commentd/internal/client"
+	"commentd/internal/disk"
+	"commentd/internal/table"
+	. "commentd/internal/testbed"
+)
+
+var newFixture = flag.String("new-fixture", "", "add a data directory of this name to testdata/directories")
+
+const (
+	fixtures     = "testdata/directories"
+	fixtureToken = "for the fixtures"
+)
+
+func serveFixture(t *testing.T, dir string) *daemon {
+	d := start(t, "COMMENTD_ADMIN_TOKEN="+fixtureToken, "COMMENTD_SITE_SECRET="+fixtureToken,
+		"commentd", "serve", "--data", dir, "--listen", "127.0.0.1:0", "--no-rate-limits")
+	d.dir, d.Token = dir, fixtureToken
+	return d
+}
+
+// withEverything returns a daemon whose directory has every kind of file and of record, and commands to replay.
+func withEverything(t *testing.T) *daemon {
+	d := serveFixture(t, t.TempDir())
+	call := func(as client.Client, method, path string, body any) {
+		Must(client.Call[any](as, method, "/api/v1/"+path, body))
+	}
+	run("commentd", "import", "--data", d.dir, writeFile(t, "old.jsonl", importedLine)).expect(t, 0)
+	call(d.Client, "PUT", "admin/threads", `{"thread":"story","title":"夜航","channel":"city","topics":["ferry"],"aliases":["old/story"]}`)
+	call(d.Client, "PATCH", "admin/settings", `{"max_text":1000}`)
+	call(d.Client, "PUT", "admin/words", `{"block":["casino"],"review":["doubtful"]}`)
+	call(d.Client, "POST", "admin/bans", `{"cidr":"192.0.2.0/24","reason":"a flood"}`)
+	call(d.Client, "POST", "admin/moderators", `{"name":"night desk"}`)
+	for _, when := range []string{" before the checkpoint", " after it"} {
+		writer, leaver := Must(d.Guest()), Must(d.Guest())
+		post := func(as client.Client, text, parent string) client.Comment {
+			return Must(as.Post(client.Draft{Thread: "story", Name: "小王", Text: text + when, Parent: parent}))
+		}
+		first := post(writer, "a draft", "").ID
+		call(writer, "PATCH", "comments/"+first, map[string]string{"text": "支持 🎉" + when})
+		call(leaver, "POST", "comments/"+post(writer, "a reply", first).ID+"/report", `{"reason":"rude"}`)
+		call(d.Client, "PUT", "admin/comments/"+first+"/pin", "{}")
+		Must(leaver.Vote(first, 1))
+		post(writer, "something doubtful", "")
+		Must(d.SetStatus("spam", post(writer, "an offer", "").ID))
+		call(d.Client, "POST", "admin/authors/"+post(leaver, "a regret", "").Author.ID+"/erase", "{}")
+		if when != " after it" {
+			OK(d.Stop())
+			d = serveFixture(t, d.dir)
+		}
+	}
+	return d
+}
+
+// replies returns answers that do not depend on when they are asked for, by path.
+func replies(t *testing.T, d *daemon, paths []string) map[string]any {
+	Eventually(t, "the board is whole", func() bool {
+		return Must(client.Call[client.Page](d.Client, "GET", "/api/v1/comments?topic=ferry", nil)).Total == 4
+	})
+	fleeting, all := regexp.MustCompile(`,"(address|lag_seconds)":[^,}]*`), map[string]any{}
+	for _, path := range paths {
+		var reply any
+		OK(json.Unmarshal(fleeting.ReplaceAll(Must(client.Call[json.RawMessage](d.Client, "GET", path, nil)), nil), &reply))
+		all[path] = reply
+	}
+	return all
+}
+
+func addFixture(t *testing.T, dir string) {
+	OK(os.Mkdir(dir, 0o755)) // one that exists must never change
+	d, paths := withEverything(t), []string{}
+	for _, path := range []string{
+		"comments?thread=old/story&view=threaded", "comments?thread=imported", "comments?topic=ferry", "comments?thread=story&order=top",
+		"admin/comments?thread=story", "admin/comments?status=pending", "admin/comments?reported=1", "admin/threads?thread=story",
+		"admin/words", "admin/bans", "admin/moderators", "admin/audit", "config",
+	} {
+		paths = append(paths, "/api/v1/"+path)
+	}
+	OK(os.WriteFile(dir+"/replies.json", append(Must(json.MarshalIndent(replies(t, d, paths), "", " ")), '\n'), 0o644))
+	d.Kill()
+	OK(os.Remove(d.dir + "/control.sock"))
+	OK(os.CopyFS(dir+"/data", os.DirFS(d.dir)))
+	run("commentd", "backup", "--data", d.dir, dir+"/backup.tar").expect(t, 0)
+}
+
+// trimTo drops the fields that want does not have, since a later version may add some.
+func trimTo(got, want any) {
+	switch got := got.(type) {
+	case map[string]any:
+		fields, _ := want.(map[string]any)
+		for name := range got {
+			if field, wanted := fields[name]; wanted {
+				trimTo(got[name], field)
+			} else {
+				delete(got, name)
+			}
+		}
+	case []any:
+		items, _ := want.([]any)
+		for i := range min(len(got), len(items)) {
+			trimTo(got[i], items[i])
+		}
+	}
+}
+
+func TestWhatEarlierVersionsWroteIsServed(t *testing.T) {
+	if *newFixture != "" {
+		addFixture(t, filepath.Join(fixtures, *newFixture))
+	}
+	for _, entry := range Must(os.ReadDir(fixtures)) {
+		fixture, copied, restored := filepath.Join(fixtures, entry.Name()), t.TempDir(), t.TempDir()
+		var want map[string]any
+		OK(json.Unmarshal(Must(os.ReadFile(fixture+"/replies.json")), &want))
+		OK(os.CopyFS(copied, os.DirFS(fixture+"/data")))
+		run("commentd", "restore", "--data", restored, fixture+"/backup.tar").expect(t, 0)
+		for _, dir := range []string{copied, restored} {
+			d := serveFixture(t, dir)
+			got := replies(t, d, slices.Collect(maps.Keys(want)))
+			trimTo(got, want)
+			for path := range want {
+				Equal(t, fixture+" "+path, got[path], want[path])
+			}
+			Must(d.Post(client.Draft{Thread: "story", Text: "after the upgrade"}))
+			run("commentd", "import", "--data", dir, writeFile(t, "old.jsonl", importedLine)).expect(t, 0, "imported 0")
+			OK(d.Stop())
+			run("commentd", "check", "--data", dir).expect(t, 0)
+		}
+	}
+}
+
+// magics returns the first bytes of every format that the programs declare.
+func magics() map[string]bool {
+	declared, found := regexp.MustCompile(`wire\.Format\{Magic: "(cd..)"`), map[string]bool{}
+	for _, pattern := range []string{"*/*.go", "internal/*/*.go"} {
+		for _, source := range Must(filepath.Glob(filepath.Join(Root(), pattern))) {
+			for _, match := range declared.FindAllStringSubmatch(string(Must(os.ReadFile(source))), -1) {
+				found[match[1]] = true
+			}
+		}
+	}
+	return found
+}
+
+func TestANewerVersionOfAnyFileIsRefusedAndLeftAlone(t *testing.T) {
+	const refusal = "use a newer commentd"
+	d, tried := withEverything(t), map[string]bool{}
+	OK(d.Stop())
+	newer := func(content []byte) []byte {
+		tried[string(content[:4])] = true
+		content[7]++
+		return content
+	}
+	copyOf := func() string {
+		dir := t.TempDir()
+		OK(os.CopyFS(dir, os.DirFS(d.dir)))
+		return dir
+	}
+	// The daemon reads few files as it starts. If it accepts these, it fails on its address.
+	refused := func(dir, name string) {
+		t.Helper()
+		out := run("commentd", "serve", "--data", dir, "--listen", "nowhere")
+		if strings.Contains(out.stderr, "--listen") {
+			out = run("commentd", "check", "--data", dir)
+		}
+		out.expect(t, 1, name, refusal)
+	}
+	unversioned := regexp.MustCompile(`lock$|^(state|views)/`)
+	OK(fs.WalkDir(os.DirFS(d.dir), ".", func(name string, entry fs.DirEntry, err error) error {
+		if err != nil || entry.IsDir() || unversioned.MatchString(name) {
+			return err
+		}
+		dir := copyOf()
+		path := filepath.Join(dir, name)
+		if name == "manifest.json" {
+			editFile(path, func(old []byte) []byte { return []byte(strings.Replace(string(old), `"version": `, `"version": 1`, 1)) })
+		} else {
+			editFile(path, newer)
+		}
+		content := Must(os.ReadFile(path))
+		refused(dir, name)
+		run("commentd", "check", "--data", dir, "--repair").expect(t, 1, name, refusal)
+		Equal(t, name, Must(os.ReadFile(path)), content)
+		return nil
+	}))
+
+	for _, name := range []string{"views", "state"} {
+		dir := copyOf()
+		marker := Must(filepath.Glob(filepath.Join(dir, name, "marker.format-version.*")))[0]
+		OK(os.Rename(marker, strings.TrimSuffix(marker, filepath.Ext(marker))+".999"))
+		if refused(dir, name); name == "state" {
+			run("commentd", "check", "--data", dir, "--repair").expect(t, 1, name, refusal)
+		}
+	}
+
+	dir := copyOf()
+	views := Must(table.Open(disk.OS{}, dir+"/views"))
+	OK(views.Put(map[string][]byte{"p": newer(Must(views.Get([]byte("p"))))}))
+	OK(views.Flush())
+	OK(views.Close())
+	refused(dir, "views")
+
+	file := filepath.Join(t.TempDir(), "b.tar")
+	run("commentd", "backup", "--data", d.dir, file).expect(t, 0)
+	editFile(file, func(content []byte) []byte { newer(content[512:]); return content })
+	run("commentd", "restore", "--data", t.TempDir(), file).expect(t, 1, file, refusal)
+	Equal(t, "the formats that were tried", tried, magics())
+}
