@@ -11,6 +11,11 @@ import (
 // VersionCommand prints the program's name and version, and what it was built with and for.
 type VersionCommand struct{}
 
+// Help is what --help says below the summary.
+func (VersionCommand) Help() string {
+	return "It also names the Go release and the platform.\n\nExamples:\n\n\tcommentd version\n\tarchiver version"
+}
+
 // Run prints the version that Go took from the repository's tag or commit.
 func (VersionCommand) Run(app *kong.Context) error {
 	version := "(unknown)"

@@ -18,6 +18,10 @@ func (n *Node) registerMetrics() {
 	}
 	gauge("commentd_position", "The last durable command.", func() int64 { return int64(n.Queue.Last()) })
 	gauge("commentd_queue_bytes", "Size of the queue's segments.", n.Queue.Bytes)
+	gauge("commentd_disk_free_bytes", "Free space for the data directory, or 0 if that cannot be told.", func() int64 {
+		free, _ := n.fs.Free(n.Dir)
+		return free
+	})
 	gauge("commentd_open_threads", "Threads that are mapped.", func() int64 { return int64(n.Store.OpenThreads()) })
 	gauge("commentd_cold_reads_waiting", "Reads waiting at the gate.", func() int64 { return int64(n.Pages.Waiting()) })
 	gauge("commentd_cache_bytes", "Memory held by the page cache.", func() int64 { return n.Pages.CacheStats().Bytes })

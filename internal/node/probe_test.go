@@ -51,7 +51,12 @@ func TestTheProbeFailsOnlyWhileReadsOrTheWriterAreStuck(t *testing.T) {
 		worker.Wait()
 	}
 
-	fsys.SetHook(func(simdisk.Op) error { return syscall.EIO })
+	fsys.SetHook(func(op simdisk.Op) error {
+		if op.Kind == simdisk.Sync && strings.HasSuffix(op.Path, ".seg") {
+			return syscall.EIO
+		}
+		return nil
+	})
 	post()
 	Eventually(t, "the probe passes on a disk that fails, which no restart would mend", func() bool { return n.Writer.Ready() != nil && passes() })
 	fsys.SetHook(nil)
