@@ -147,13 +147,14 @@ func settingsAreSavedAndCharted(b tab) {
 func markupStaysTextInTheConsole(b tab) {
 	const markup = `<img src=x onerror=alert(1)><b>"&amp;{}$&(`
 	s := newNewsSite(b.T)
-	s.fill(b.T, markup, 2, func(floor int, line object) {
-		maps.Copy(line, object{"title": markup, "url": "javascript:alert(1)", "channel": markup, "topics": []string{markup}, "name": markup, "text": markup})
+	const thread = "javascript:alert(1)//" + markup // with no URL, the console tries the key as a link
+	s.fill(b.T, thread, 2, func(floor int, line object) {
+		maps.Copy(line, object{"title": markup, "channel": markup, "topics": []string{markup}, "name": markup, "text": markup})
 		if floor == 2 {
 			line["parent"] = 1
 		}
 	})
-	reply := Must(s.All(markup))[1]
+	reply := Must(s.All(thread))[1]
 	Must(client.Call[any](Must(s.Guest()), "POST", "/api/v1/comments/"+reply.ID+"/report", object{"reason": markup}))
 	s.administer("PUT", "words", object{"review": []string{markup}})
 	s.administer("POST", "bans", object{"author": reply.Author.ID, "reason": markup})

@@ -199,8 +199,8 @@ func markupInEveryFieldStaysText(b tab) {
 	const markup = `<img src=x onerror=alert(1)><b>"&amp;`
 	s := newNewsSite(b.T)
 	s.describe(object{"thread": markup, "title": markup, "topics": []string{"all"}})
-	s.fill(b.T, "imported", 1, func(_ int, line object) {
-		line["title"], line["url"], line["topics"], line["name"] = markup, "javascript:alert(1)", []string{"all"}, markup
+	s.fill(b.T, "javascript:alert(1)", 1, func(_ int, line object) {
+		line["title"], line["topics"], line["name"] = markup, []string{"all"}, markup
 		line["text"] = `javascript:alert(1) http://example.com/"onclick="alert(1)`
 	})
 	member := s.As(readerToken(markup, "region", markup, "picture", "javascript:alert(1)"))
