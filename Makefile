@@ -16,7 +16,7 @@ run: build ## Serve the demo; DATA and LISTEN say where
 	bin/commentd serve --data $(DATA) --listen $(LISTEN) --demo
 
 build: ## Write the programs to bin/
-	CGO_ENABLED=0 go build -trimpath -o bin/ ./cmd/...
+	CGO_ENABLED=0 go build -trimpath -o bin/ ./cmd/... ./bench/commentbench
 
 test: ## Run the tests; RACE=1 adds the race detector
 	go test $(if $(RACE),-race) ./...

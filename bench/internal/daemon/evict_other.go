@@ -1,0 +1,10 @@
+//go:build !linux
+
+package daemon
+
+import (
+	"errors"
+	"os"
+)
+
+func evict(*os.File) error { return errors.ErrUnsupported }

@@ -1,0 +1,157 @@
+package load
+
+import (
+	"bufio"
+	"cmp"
+	"crypto/tls"
+	"errors"
+	"fmt"
+	"net"
+	"net/url"
+	"strconv"
+	"strings"
+	"time"
+
+	"github.com/valyala/fasthttp"
+)
+
+const (
+	// timeout is how long a request may take, and how long it may wait to be sent.
+	timeout = 15 * time.Second
+	// staleAfter is the rest after which a server may have closed a connection for being idle.
+	staleAfter   = time.Second
+	maxBodyBytes = 16 << 20
+)
+
+// ErrRefused reports a 503 with Retry-After: the server shed the request, as it may.
+var ErrRefused = errors.New("refused with 503")
+
+// Failure is a request that got an error, or no reply.
+type Failure struct{ error }
+
+// Address is a server.
+type Address struct {
+	host, dial, prefix string
+	secure             bool
+}
+
+// ParseAddress takes an http or https URL, which may have a path.
+func ParseAddress(text string) (Address, error) {
+	u, err := url.Parse(text)
+	if err != nil || (u.Scheme != "http" && u.Scheme != "https") || u.Hostname() == "" || u.User != nil || u.RawQuery != "" {
+		return Address{}, fmt.Errorf("%q is not an address such as http://127.0.0.1:8080", text)
+	}
+	return Address{
+		host: u.Host, dial: net.JoinHostPort(u.Hostname(), cmp.Or(u.Port(), u.Scheme)),
+		prefix: strings.TrimSuffix(u.EscapedPath(), "/"), secure: u.Scheme == "https",
+	}, nil
+}
+
+// Request is one request. Only Path is required.
+type Request struct {
+	Method, Path                string
+	Token, IdempotencyKey, ETag string
+	Body                        []byte
+}
+
+// Reply is a success. Its bytes are valid until the connection's next request.
+type Reply struct {
+	Status     int
+	ETag, Body []byte
+}
+
+// Conn is a keep-alive connection for one goroutine. It connects on first use, and again after a failure.
+type Conn struct {
+	Address Address
+
+	socket         net.Conn
+	in             *bufio.Reader
+	out            []byte
+	response       fasthttp.Response
+	used, extended time.Time
+}
+
+// Do returns ErrRefused or a Failure unless the reply is a success. A 429 is neither, since it would make every figure
+// one of the rate limits.
+func (c *Conn) Do(r Request) (Reply, error) {
+	c.out = c.appendRequest(c.out[:0], r)
+	rested := c.socket != nil && time.Since(c.used) >= staleAfter
+	begun, err := c.exchange()
+	if netErr, ok := errors.AsType[net.Error](err); err != nil && rested && !begun && (!ok || !netErr.Timeout()) {
+		_, err = c.exchange() // as a browser does
+	}
+	if err != nil {
+		return Reply{}, Failure{fmt.Errorf("%s: %w", r.Path, err)}
+	}
+	switch header, status := &c.response.Header, c.response.StatusCode(); {
+	case status < fasthttp.StatusMultipleChoices || (status == fasthttp.StatusNotModified && r.ETag != ""):
+		return Reply{Status: status, ETag: header.Peek("Etag"), Body: c.response.Body()}, nil
+	case status == fasthttp.StatusServiceUnavailable && len(header.Peek("Retry-After")) > 0:
+		return Reply{}, ErrRefused
+	case status == fasthttp.StatusTooManyRequests:
+		return Reply{}, errors.New("the server limits this client's rate: start it with --no-rate-limits")
+	default:
+		return Reply{}, Failure{fmt.Errorf("%s: status %d: %.200q", r.Path, status, c.response.Body())}
+	}
+}
+
+func (c *Conn) appendRequest(dst []byte, r Request) []byte {
+	for _, part := range [...]string{cmp.Or(r.Method, "GET"), " ", c.Address.prefix, r.Path, " HTTP/1.1\r\nHost: ", c.Address.host} {
+		dst = append(dst, part...)
+	}
+	for _, h := range [...][2]string{{"\r\nAuthorization: Bearer ", r.Token}, {"\r\nIdempotency-Key: ", r.IdempotencyKey}, {"\r\nIf-None-Match: ", r.ETag}} {
+		if h[1] != "" {
+			dst = append(append(dst, h[0]...), h[1]...)
+		}
+	}
+	if r.Method != "" {
+		dst = strconv.AppendInt(append(dst, "\r\nContent-Type: application/json\r\nContent-Length: "...), int64(len(r.Body)), 10)
+	}
+	return append(append(dst, "\r\n\r\n"...), r.Body...)
+}
+
+// exchange also reports whether a reply had begun.
+func (c *Conn) exchange() (begun bool, err error) {
+	if c.socket == nil {
+		if err := c.connect(); err != nil {
+			return false, err
+		}
+	}
+	if c.used = time.Now(); c.used.Sub(c.extended) > timeout/20 { // moving a deadline for each request would be costly
+		c.extended, err = c.used, c.socket.SetDeadline(c.used.Add(timeout))
+	}
+	if err == nil {
+		_, err = c.socket.Write(c.out)
+	}
+	if err == nil {
+		_, err = c.in.Peek(1)
+	}
+	if begun = err == nil; begun {
+		err = c.response.ReadLimitBody(c.in, maxBodyBytes)
+	}
+	if err != nil || c.response.ConnectionClose() {
+		c.Close()
+	}
+	return begun, err
+}
+
+func (c *Conn) connect() (err error) {
+	var socket net.Conn
+	if dialer := (&net.Dialer{Timeout: timeout, KeepAlive: -1}); c.Address.secure {
+		socket, err = tls.DialWithDialer(dialer, "tcp", c.Address.dial, nil)
+	} else {
+		socket, err = dialer.Dial("tcp", c.Address.dial)
+	}
+	if err == nil {
+		c.socket, c.in, c.extended = socket, bufio.NewReaderSize(socket, 16<<10), time.Time{}
+	}
+	return err
+}
+
+// Close drops the connection, if there is one.
+func (c *Conn) Close() {
+	if c.socket != nil {
+		_ = c.socket.Close() // nothing is waiting to be sent
+		c.socket = nil
+	}
+}

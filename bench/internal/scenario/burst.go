@@ -1,0 +1,198 @@
+package scenario
+
+import (
+	"errors"
+	"fmt"
+	"slices"
+	"time"
+
+	"commentd/bench/internal/daemon"
+	"commentd/bench/internal/ledger"
+	"commentd/bench/internal/load"
+)
+
+const (
+	quietSize = 5
+
+	riseWithin    = 10 * time.Second
+	recoverWithin = 5 * time.Second
+	// quickRefusal is in milliseconds. The daemon lets a cold read wait a second.
+	quickRefusal = 2000
+	// normalSlack, in milliseconds, is added to twice the earlier latency, which may be too small to measure twice alike.
+	normalSlack = 10
+	// calmShare is the part of what can be sustained that is offered before and after the overload.
+	calmShare = 0.25
+)
+
+// Burst brings a hundredfold rise in visitors, and then more posts and cold reads than the server can take.
+type Burst struct {
+	Articles int           `default:"1000" help:"Threads that visitors choose among."`
+	Comments int           `default:"20000" help:"Comments in the busiest of them. The nth has an nth of that."`
+	Quiet    int           `default:"40000" help:"Further threads of five comments, for the cold reads."`
+	Think    time.Duration `default:"1s" help:"A visitor's mean time between requests."`
+
+	Peak     int `help:"The visitors' peak rate. Without it, a closed loop finds it."`
+	HotPeak  int `help:"The first page's peak rate, likewise."`
+	Removals int `default:"10" help:"Removals a second during the overload."`
+
+	Sync     time.Duration `default:"5ms" help:"For the overload, what is added to each sync."`
+	WriteKiB int           `default:"1024" name:"write-kib" help:"Likewise, the KiB a second that a file is synced at; 0 for no limit."`
+	Seek     time.Duration `default:"5ms" help:"Likewise, what is added to the first read of a thread's file."`
+}
+
+// Validate implements Scenario.
+func (c *Burst) Validate() error {
+	return errors.Join(
+		within("articles", c.Articles, 1, maxThreads), within("comments", c.Comments, 1, maxComments), within("quiet", c.Quiet, 1, maxThreads),
+		within("think", c.Think, 0, time.Minute), within("peak", c.Peak, 0, maxRate), within("hot-peak", c.HotPeak, 0, maxRate),
+		within("removals", c.Removals, 1, maxRate), within("sync", c.Sync, 0, time.Second), within("write-kib", c.WriteKiB, 0, 1<<30),
+		within("seek", c.Seek, 0, time.Second))
+}
+
+// Plan implements Scenario.
+func (c *Burst) Plan() ledger.Plan {
+	return ledger.Plan{Threads: c.Articles + c.Quiet, Size: func(i int) int {
+		if i >= c.Articles {
+			return quietSize
+		}
+		return max(c.Comments/(i+1), quietSize)
+	}}
+}
+
+func (c *Burst) play(s *Session) error {
+	hotPeak, err := s.peak(c.HotPeak, "hot peak", load.Load{Stream: s.HotReads(), Clients: readClients})
+	if err == nil {
+		err = c.rise(s)
+	}
+	if err == nil {
+		err = c.overload(s, hotPeak)
+	}
+	return err
+}
+
+// peak measures a closed loop, unless its rate is known.
+func (s *Session) peak(known int, name string, l load.Load) (float64, error) {
+	if known > 0 {
+		return float64(known), nil
+	}
+	results, err := s.Play(s.warmUp(l), load.Phase{Name: name, Length: s.opts.Duration / 2, Loads: []load.Load{l}})
+	if err != nil {
+		return 0, err
+	}
+	// A phase too short for any reply to arrive within it still has those that came after.
+	m := results[1].Of(l.Stream.Name)
+	if m.Rate > 0 {
+		return m.Rate, nil
+	} else if answered := m.Answered + results[0].Of(m.Stream).Answered; answered > 0 {
+		return float64(answered) / (results[0].Seconds + results[1].Seconds), nil
+	}
+	return 0, fmt.Errorf("none of the %s succeeded: %d were refused, and %d failed. %s", m.Stream, m.Refused, m.Failed, m.FirstFailure)
+}
+
+func (c *Burst) rise(s *Session) error {
+	peak, err := s.peak(c.Peak, "peak", load.Load{Stream: s.Visitors(c.Articles, c.Think).Stream, Clients: postClients})
+	if err != nil {
+		return err
+	}
+	crowd, top, length := s.Visitors(c.Articles, c.Think), 0.8*peak, s.opts.Duration
+	results, err := s.Play(
+		load.Phase{Name: "calm", Length: length / 4, Loads: []load.Load{at(crowd.Stream, top/100)}},
+		load.Phase{Name: "rise", Length: min(length, riseWithin), Loads: []load.Load{{Stream: crowd.Stream, From: top / 100, Rate: top}}},
+		load.Phase{Name: "top", Length: length / 2, Loads: []load.Load{at(crowd.Stream, top)}})
+	if err != nil {
+		return err
+	}
+	rise, held := results[1].Of(crowd.Name), results[2].Of(crowd.Name)
+	s.goal(fmt.Sprintf("a hundredfold rise to %.0f a second, 80%% of the peak, with no refusal", top), rise.Lost()+held.Lost() == 0,
+		"%d did not succeed; at the top, %d visitors at once and a p99 of %.1f ms", rise.Lost()+held.Lost(), crowd.Peak(), held.Latency.P99)
+	s.onSchedule("the rise", results)
+	return nil
+}
+
+func (s *Session) onSchedule(what string, phases []load.Span) {
+	kept, lag, unsent := true, 0.0, 0
+	for _, phase := range phases {
+		for _, m := range phase.Streams {
+			kept, lag, unsent = kept && m.KeptSchedule(), max(lag, m.Lag.P99), unsent+m.Unsent
+		}
+	}
+	s.goal("the generator keeps its schedule in "+what, kept, "99%% of each stream sent within %.1f ms, and %d unsent", lag, unsent)
+}
+
+func (c *Burst) overload(s *Session, hotPeak float64) error {
+	if s.Daemon == nil {
+		s.note("The disk was not slowed for the overload: that takes a daemon of commentbench's own.")
+	} else if err := s.Restart(daemon.SlowDisk{Sync: c.Sync, WriteKiB: c.WriteKiB, Seek: c.Seek}); err != nil {
+		return err
+	}
+	hot, posts, cold, removals := s.HotReads(), s.Posts(1), s.ColdReads(c.Articles), s.Removals()
+	postPeak, err := s.peak(0, "post peak", load.Load{Stream: posts, Clients: 4 * postClients})
+	if err != nil {
+		return err
+	}
+	coldPeak, err := s.peak(0, "cold peak", load.Load{Stream: cold, Clients: readClients})
+	if err != nil {
+		return err
+	}
+	phase := func(name string, length time.Duration, share float64) load.Phase {
+		return load.Phase{Name: name, Length: length, Loads: []load.Load{
+			at(hot, 0.3*hotPeak), at(removals, c.Removals), at(posts, share*postPeak), at(cold, share*coldPeak),
+		}}
+	}
+	length := s.opts.Duration
+	results, err := s.Play(phase("before", length/2, calmShare), phase("overload", length, 2),
+		phase("recovery", min(length/2, recoverWithin), calmShare), phase("after", length/2, calmShare))
+	if err != nil {
+		return err
+	}
+
+	for _, stream := range []*load.Stream{hot, removals} {
+		lost := 0
+		for _, result := range results {
+			lost += result.Of(stream.Name).Lost()
+		}
+		s.goal(stream.Name+" keep succeeding in the overload", lost == 0, "%d did not; p99 %.1f ms", lost, results[1].Of(stream.Name).Latency.P99)
+	}
+	for _, stream := range []*load.Stream{posts, cold} {
+		m := results[1].Of(stream.Name)
+		s.goal(fmt.Sprintf("%.0f %s a second succeed, or get a 503 within %d ms", m.Offered, m.Stream, quickRefusal),
+			m.Failed+m.Unsent == 0 && m.Refusal.P99 <= quickRefusal, "%d succeeded (p99 %.0f ms), %d were refused (p99 %.0f ms), %d neither",
+			m.Answered, m.Latency.P99, m.Refused, m.Refusal.P99, m.Failed+m.Unsent)
+	}
+	s.recovered(results[0], results[2], results[3])
+	s.onSchedule("the overload", results)
+	read := 0
+	for _, phase := range s.generator.Phases {
+		read += phase.Of(cold.Name).Answered
+	}
+	if read > c.Quiet {
+		s.note("Some quiet threads were read twice, and so were not cold: there were %d cold reads, and --quiet is %d.", read, c.Quiet)
+	}
+	return nil
+}
+
+// unusual returns the first stream that lost a request in the span, or was much slower than before.
+func unusual(span, before load.Span) (load.Measured, bool) {
+	for _, m := range span.Streams {
+		if m.Lost() > 0 || m.Latency.P99 > 2*before.Of(m.Stream).Latency.P99+normalSlack {
+			return m, true
+		}
+	}
+	return load.Measured{}, false
+}
+
+// recovered judges by the whole phase after the recovery. Its figure is the start of the first second with only normal samples.
+func (s *Session) recovered(before, recovery, after load.Span) {
+	name := fmt.Sprintf("latency is back to normal within %.0f s", recoverWithin.Seconds())
+	if m, found := unusual(after, before); found {
+		s.goal(name, false, "afterwards %s lost %d, and had a p99 of %.1f ms against %.1f before", m.Stream, m.Lost(), m.Latency.P99, before.Of(m.Stream).Latency.P99)
+		return
+	}
+	since := recovery.Start
+	for _, sample := range s.generator.Samples[slices.IndexFunc(s.generator.Samples, func(sample load.Span) bool { return sample.Start >= since }):] {
+		if _, found := unusual(sample, before); found && sample.Start < min(since+1, after.Start) {
+			since = sample.Start + sample.Seconds
+		}
+	}
+	s.goal(name, true, "after %.1f s", since-recovery.Start)
+}

@@ -1,0 +1,110 @@
+package traffic
+
+import (
+	"fmt"
+	"math/rand/v2"
+	"net/http"
+	"net/url"
+	"sync"
+	"sync/atomic"
+
+	"commentd/bench/internal/ledger"
+	"commentd/bench/internal/load"
+	"commentd/internal/pages"
+)
+
+const (
+	moderatorConnections = 128
+	// maxLooks bounds the pages that a moderator reads to find a comment which no other has in hand.
+	maxLooks = 50
+)
+
+func (s *Site) decide(conn *load.Conn, send sender, t *ledger.Thread, id string, serial int, status string) error {
+	body := fmt.Appendf(nil, `{"ids":[%s],"status":"%s"}`, pages.AppendString(nil, id), status)
+	reply, err := send(conn, load.Request{Method: http.MethodPost, Path: "/api/v1/admin/comments/status", Token: s.AdminToken, Body: body})
+	if err != nil {
+		return err
+	} else if numberField(reply.Body, `"changed":`) != 1 {
+		return t.Wrong("comment %s was listed, and could not be made %s: %.200q", id, status, reply.Body)
+	}
+	t.Decided(serial)
+	return nil
+}
+
+// Removals removes comments of the first thread: from its first page and from a random one, in turn. Each is three
+// requests, since the moderator reads the page before and after, which is when a stale cache would show.
+func (s *Site) Removals() *load.Stream {
+	t := s.Ledger.Thread(0)
+	var turn atomic.Int64
+	return &load.Stream{Name: "removals", Connections: moderatorConnections, Send: func(conn *load.Conn) (string, error) {
+		if turn.Add(1)%2 == 0 {
+			return "new", s.removeFrom(conn, t, 1)
+		}
+		return "old", s.removeFrom(conn, t, 1+rand.IntN(pagesOf(t)))
+	}}
+}
+
+func (s *Site) removeFrom(conn *load.Conn, t *ledger.Thread, number int) error {
+	for range maxLooks {
+		var page ledger.Page
+		if _, err := s.read(conn, reading{thread: t, page: number, into: &page}); err != nil {
+			return err
+		}
+		for _, i := range rand.Perm(len(page.Comments)) {
+			if serial := t.BeginDecision(page.Comments[i], false); serial != 0 {
+				err := s.decide(conn, (*load.Conn).Do, t, page.Comments[i].ID, serial, "rejected")
+				if err == nil {
+					_, err = s.read(conn, reading{thread: t, page: number, into: new(ledger.Page)})
+				}
+				return err
+			}
+		}
+		number = number%pagesOf(t) + 1
+	}
+	return fmt.Errorf("%s has no comment left to remove: give it more with --comments", t.Key)
+}
+
+// queueEnd is a page of the queue, which moderators work through before they ask for another.
+type queueEnd struct {
+	order string
+	mu    sync.Mutex
+	left  []ledger.Comment
+}
+
+// Approvals approves the first thread's pending comments one at a time, from either end of its queue in turn.
+func (s *Site) Approvals() *load.Stream {
+	t, ends := s.Ledger.Thread(0), [...]*queueEnd{{order: "oldest"}, {order: "newest"}}
+	var turn atomic.Int64
+	return &load.Stream{Name: "approvals", Connections: moderatorConnections, Send: func(conn *load.Conn) (string, error) {
+		end := ends[turn.Add(1)%2]
+		id, serial, err := s.claim(conn, t, end)
+		if err == nil {
+			err = s.decide(conn, (*load.Conn).Do, t, id, serial, "approved")
+		}
+		return end.order, err
+	}}
+}
+
+func (s *Site) claim(conn *load.Conn, t *ledger.Thread, end *queueEnd) (id string, serial int, err error) {
+	end.mu.Lock()
+	defer end.mu.Unlock()
+	where := "&order=" + end.order
+	for range maxLooks {
+		for ; len(end.left) > 0; end.left = end.left[1:] {
+			if serial := t.BeginDecision(end.left[0], true); serial != 0 {
+				return end.left[0].ID, serial, nil
+			}
+		}
+		var page ledger.Page
+		reply, err := conn.Do(load.Request{Path: t.QueuePath() + where, Token: s.AdminToken})
+		if err == nil {
+			err = t.Decode(reply.Body, &page)
+		}
+		if err != nil {
+			return "", 0, err
+		} else if end.left = page.Comments; page.Next != "" {
+			where = "&cursor=" + url.QueryEscape(page.Next)
+		}
+	}
+	return "", 0, fmt.Errorf("%s has no comment left to approve: give it more with --backlog", t.Key)
+}

@@ -1,0 +1,54 @@
+package traffic
+
+import (
+	"math/rand/v2"
+	"net/http"
+	"strconv"
+
+	"commentd/bench/internal/ledger"
+	"commentd/bench/internal/load"
+	"commentd/internal/pages"
+)
+
+// PostConnections is enough to fill the daemon's line of waiting posts, and the batch before it.
+const PostConnections = 10_000
+
+// post sends the thread's next text, as a browser does: with a guest's token and a new Idempotency-Key.
+func (s *Site) post(conn *load.Conn, send sender, t *ledger.Thread, toHold bool, parent string) (ledger.Comment, error) {
+	n, serial := s.posts.Add(1), t.BeginPost(toHold)
+	posted := ledger.Comment{Text: t.Text(serial)}
+	body := pages.AppendString(append(make([]byte, 0, 128+len(posted.Text)), `{"thread":`...), t.Key)
+	body = pages.AppendString(append(body, `,"name":`...), t.Name(serial))
+	body = pages.AppendString(append(body, `,"text":`...), posted.Text)
+	if parent != "" {
+		body = pages.AppendString(append(body, `,"parent":`...), parent)
+	}
+	reply, err := send(conn, load.Request{
+		Method: http.MethodPost, Path: "/api/v1/comments", Body: append(body, '}'),
+		Token: s.tokens[n%guests], IdempotencyKey: s.run + strconv.FormatInt(n, 36),
+	})
+	if err != nil {
+		return posted, err
+	}
+	posted.ID, posted.Floor = string(stringField(reply.Body, `"id":"`)), numberField(reply.Body, `"floor":`)
+	return posted, t.Posted(serial, posted.Floor, string(stringField(reply.Body, `"status":"`)) == "approved")
+}
+
+// Posts posts to the first threads, evenly.
+func (s *Site) Posts(threads int) *load.Stream {
+	return &load.Stream{Name: "posts", Connections: PostConnections, Send: func(conn *load.Conn) (string, error) {
+		t := s.Ledger.Thread(rand.IntN(threads))
+		_, err := s.post(conn, (*load.Conn).Do, t, t.PreModerated(), "")
+		return "", err
+	}}
+}
+
+var upVote = []byte(`{"value":1}`)
+
+func (s *Site) vote(conn *load.Conn, t *ledger.Thread, id string) error {
+	reply, err := conn.Do(load.Request{Method: http.MethodPut, Path: "/api/v1/comments/" + id + "/vote", Token: s.tokens[rand.IntN(guests)], Body: upVote})
+	if up := numberField(reply.Body, `"up":`); err == nil && (up < 1 || up > guests) {
+		return t.Wrong("comment %s has %d votes up, after one was cast by one of %d guests", id, up, guests)
+	}
+	return err
+}
