@@ -23,7 +23,7 @@ func TestMain(m *testing.M) {
 	if info, _ := debug.ReadBuildInfo(); slices.Contains(info.Settings, debug.BuildSetting{Key: "-race", Value: "true"}) {
 		build.Args = append(build.Args, "-race")
 	}
-	build.Args, build.Stderr = append(build.Args, "../cmd/..."), os.Stderr
+	build.Args, build.Stderr = append(build.Args, "../cmd/...", "../bench/commentbench"), os.Stderr
 	OK(build.Run())
 	m.Run()
 	OK(os.RemoveAll(binaries))

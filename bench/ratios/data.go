@@ -9,7 +9,6 @@ import (
 	"math/rand/v2"
 	"os"
 	"path/filepath"
-	"strings"
 	"time"
 
 	"commentd/internal/child"
@@ -23,27 +22,6 @@ const (
 )
 
 type object = map[string]any
-
-// loadTexts without a corpus makes Chinese texts as long as real ones: about 120 bytes on average.
-func loadTexts(corpus string) (texts []string, err error) {
-	if corpus != "" {
-		content, err := os.ReadFile(corpus)
-		texts = strings.FieldsFunc(string(content), func(r rune) bool { return r == '\n' || r == '\r' })
-		if err == nil && len(texts) == 0 {
-			err = fmt.Errorf("%s is empty", corpus)
-		}
-		return texts, err
-	}
-	rng := rand.New(rand.NewPCG(1, 1))
-	for range 15_000 {
-		text := make([]rune, 2+rng.IntN(78))
-		for i := range text {
-			text[i] = '一' + rng.Int32N(3000)
-		}
-		texts = append(texts, string(text))
-	}
-	return texts, nil
-}
 
 // importComments spreads comments over threads, with a tenth removed and a tenth replies.
 func (b *bench) importComments(data string, count int, threadOf func(i int) string, amend ...func(i int, line object)) (cost, error) {

@@ -13,6 +13,7 @@ import (
 	"slices"
 	"time"
 
+	"commentd/bench/internal/ledger"
 	"commentd/internal/config"
 )
 
@@ -30,9 +31,16 @@ var benchmarks = []struct {
 }{
 	{"moving", moving},
 	{"read", reads},
+	{"hot", hotThread},
+	{"deep", deepPages},
 	{"votes", votes},
 	{"board", boards},
 	{"post", posts},
+	{"spread", spreadPosts},
+	{"burst", burst},
+	{"moderation-storm", moderationStorm},
+	{"pre-moderation", preModeration},
+	{"long-tail", longTail},
 	{"words", wordLists},
 	{"desk", desk},
 	{"start", startUp},
@@ -45,6 +53,8 @@ type measureCommand struct {
 	Duration time.Duration `default:"2s" help:"The length of one run."`
 	Runs     int           `default:"9" help:"Rounds of measurements, of which the median counts."`
 	Keep     string        `help:"A directory in which to keep the large stores from one use to the next."`
+	Scale    float64       `default:"1" help:"A factor for the sizes in deep, spread, burst, moderation-storm, pre-moderation and long-tail, to try them quickly."`
+	Reports  string        `type:"existingdir" help:"A directory for the HTML reports of burst and long-tail."`
 	Only     []string      `arg:"" optional:"" help:"The benchmarks to run; all of them by default."`
 }
 
@@ -57,16 +67,16 @@ type bench struct {
 }
 
 func (c *measureCommand) Run(ctx context.Context) (err error) {
-	if runtime.NumCPU() < 2 || c.Runs < 1 {
-		return errors.New("the benchmarks need two cores, and one run or more")
+	if runtime.NumCPU() < 2 || c.Runs < 1 || !(c.Scale > 0 && c.Scale <= 10) {
+		return errors.New("the benchmarks need two cores, one run or more, and a scale above 0 and up to 10")
 	}
-	for _, program := range []string{"wrk", "taskset", "mariadb-install-db"} {
+	for _, program := range []string{"wrk", "taskset", "mariadb-install-db", nginx()} {
 		if _, err := exec.LookPath(program); err != nil {
-			return fmt.Errorf("%w (on Debian: apt install wrk util-linux mariadb-server)", err)
+			return fmt.Errorf("%w (on Debian: apt install wrk util-linux mariadb-server nginx-light)", err)
 		}
 	}
 	b := &bench{measureCommand: *c, ctx: ctx}
-	if b.texts, err = loadTexts(c.Corpus); err != nil {
+	if b.texts, err = ledger.LoadTexts(c.Corpus); err != nil {
 		return err
 	}
 	// Not the temporary directory, which is often in memory, where a sync costs nothing.

@@ -76,11 +76,14 @@ func (r *Result) Remarks() []string {
 	}) {
 		schedule = fmt.Sprintf("The generator kept its schedule: in each open loop, 99%% of the requests were sent within %d ms.", load.MaxLag)
 	}
-	checks := fmt.Sprintf("The totals of %d pages were checked, and %d of those pages in full.", r.Checks.Pages, r.Checks.PagesInFull)
-	if r.Checks.Posts > 0 {
-		checks += fmt.Sprintf(" All %d acknowledged posts were accounted for, once each.", r.Checks.Posts)
+	remarks := []string{schedule}
+	if r.Checks.Pages > 0 {
+		remarks = append(remarks, fmt.Sprintf("The totals of %d pages were checked, and %d of those pages in full.", r.Checks.Pages, r.Checks.PagesInFull))
 	}
-	return append([]string{schedule, checks}, r.Notes...)
+	if r.Checks.Posts > 0 {
+		remarks = append(remarks, fmt.Sprintf("All %d acknowledged posts were accounted for, once each.", r.Checks.Posts))
+	}
+	return append(remarks, r.Notes...)
 }
 
 // WriteJSON writes everything.

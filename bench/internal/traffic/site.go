@@ -22,7 +22,7 @@ import (
 )
 
 const (
-	guests = 1000
+	guests = 200
 	// choreConnections are for the work before and after the measurements.
 	choreConnections = 32
 	choreTries       = 10
@@ -131,7 +131,10 @@ func (s *Site) Audit(ctx context.Context) (int, error) {
 		posts.Add(int64(found))
 		return err
 	})
-	return int(posts.Load()), err
+	if err != nil {
+		return 0, err
+	}
+	return int(posts.Load()), nil
 }
 
 // chores does work that is not measured, and stops at the first error.

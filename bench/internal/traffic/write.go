@@ -43,12 +43,16 @@ func (s *Site) Posts(threads int) *load.Stream {
 	}}
 }
 
-var upVote = []byte(`{"value":1}`)
+var ballots = [...]struct{ body, count string }{{`{"value":1}`, `"up":`}, {`{"value":-1}`, `"down":`}}
 
+// vote goes either way, so that most votes change something although the guests are few.
 func (s *Site) vote(conn *load.Conn, t *ledger.Thread, id string) error {
-	reply, err := conn.Do(load.Request{Method: http.MethodPut, Path: "/api/v1/comments/" + id + "/vote", Token: s.tokens[rand.IntN(guests)], Body: upVote})
-	if up := numberField(reply.Body, `"up":`); err == nil && (up < 1 || up > guests) {
-		return t.Wrong("comment %s has %d votes up, after one was cast by one of %d guests", id, up, guests)
+	ballot := ballots[rand.IntN(len(ballots))]
+	reply, err := conn.Do(load.Request{
+		Method: http.MethodPut, Path: "/api/v1/comments/" + id + "/vote", Token: s.tokens[rand.IntN(guests)], Body: []byte(ballot.body),
+	})
+	if count := numberField(reply.Body, ballot.count); err == nil && (count < 1 || count > guests) {
+		return t.Wrong("the vote %s on comment %s, by one of %d guests, was answered with %.100q", ballot.body, id, guests, reply.Body)
 	}
 	return err
 }

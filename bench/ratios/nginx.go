@@ -1,0 +1,77 @@
+package main
+
+import (
+	"errors"
+	"fmt"
+	"net"
+	"net/http"
+	"os"
+	"os/exec"
+	"regexp"
+	"strings"
+
+	"commentd/internal/child"
+	"commentd/internal/client"
+)
+
+// nginxConfig takes an address, and lines that add headers. The file stays open, and connections are never closed.
+const nginxConfig = `
+daemon off;
+master_process off;
+pid nginx.pid;
+error_log stderr notice;
+events {}
+http {
+	access_log off;
+	client_body_temp_path temp; proxy_temp_path temp; fastcgi_temp_path temp; uwsgi_temp_path temp; scgi_temp_path temp;
+	keepalive_requests 1000000000;
+	open_file_cache max=16;
+	default_type "application/json; charset=utf-8";
+	server {
+		listen %s;
+		root .;
+		%s
+	}
+}`
+
+// nginxListening is logged after the socket has been opened.
+var nginxListening = regexp.MustCompile(`using the "\w+" event method`)
+
+// nginx is where Debian puts it, unless it is on the PATH.
+func nginx() string {
+	if path, err := exec.LookPath("nginx"); err == nil {
+		return path
+	}
+	return "/usr/sbin/nginx"
+}
+
+// serveStatic starts nginx on core 0, with a reply's body and headers as the file /api/v1/comments.
+func (b *bench) serveStatic(reply client.Reply) (*child.Process, string, error) {
+	free, err := net.Listen("tcp", "127.0.0.1:0")
+	if err != nil {
+		return nil, "", err
+	}
+	var headers strings.Builder
+	for name, values := range reply.Header {
+		switch http.CanonicalHeaderKey(name) {
+		case "Date", "Content-Length", "Content-Type", "Etag": // nginx sends its own
+		default:
+			fmt.Fprintf(&headers, "add_header %s %q;", name, values[0])
+		}
+	}
+	err = errors.Join(free.Close(), os.MkdirAll(b.path("nginx/api/v1"), 0o700),
+		os.WriteFile(b.path("nginx/api/v1/comments"), reply.Body, 0o600),
+		os.WriteFile(b.path("nginx/nginx.conf"), fmt.Appendf(nil, nginxConfig, free.Addr(), &headers), 0o600))
+	if err != nil {
+		return nil, "", err
+	}
+	server, err := child.Start(b.onCore(0, nginx(), "-p", b.path("nginx"), "-c", "nginx.conf", "-e", "stderr"))
+	if err != nil {
+		return nil, "", err
+	}
+	if _, err := server.Await(nginxListening); err != nil {
+		server.Kill()
+		return nil, "", err
+	}
+	return server, "http://" + free.Addr().String(), nil
+}
