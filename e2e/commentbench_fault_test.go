@@ -83,7 +83,7 @@ func TestCommentbenchFailsOnAFaultyServer(t *testing.T) {
 		reads   = "hot-read --comments 60 --rate 200 --posts 100"
 		posts   = "post --threads 1 --rate 100"
 		storm   = "moderation-storm --comments 100 --rate 100 --posts 0"
-		backlog = "pre-moderation --comments 20 --backlog 60 --rate 50 --posts 50"
+		backlog = "pre-moderation --comments 20 --backlog 60 --rate 50 --posts 50 --approvals 1"
 	)
 	d := serve(t, t.TempDir())
 	for _, c := range []struct {
@@ -106,10 +106,12 @@ func TestCommentbenchFailsOnAFaultyServer(t *testing.T) {
 			comments[1].(jsonObject)["text"] = string(text[:len(text)-1])
 		})},
 		{"a page is cached for good", reads, "the total is 54", func(r relayed) client.Reply {
-			if _, cached := r.earlier[r.RequestURI]; !cached || r.Method != "GET" {
-				r.earlier[r.RequestURI] = r.forward()
+			if _, cached := r.earlier["page"]; !r.is("GET", "comments") {
+				return r.forward()
+			} else if !cached {
+				r.earlier["page"] = r.forward()
 			}
-			return r.earlier[r.RequestURI]
+			return r.earlier["page"]
 		}},
 		{"a removed comment stays on its page", storm, "is listed, and is removed", func(r relayed) client.Reply {
 			return onPages(func(page jsonObject, comments []any) {
