@@ -35,6 +35,7 @@ func TestEveryAdminRouteRefusesThoseWhoMayNotUseIt(t *testing.T) {
 		"POST bans":               {body: object{"author": posted.Author.ID}},
 		"DELETE bans/{id}":        {id: ban.ID},
 		"PATCH settings":          {body: object{"guests": false}},
+		"PUT words":               {body: object{"block": []string{"casino"}}},
 		"POST moderators":         {body: object{"name": "New"}},
 		"DELETE moderators":       {body: object{"name": "By name"}},
 		"DELETE moderators/{id}":  {id: byID.id},

@@ -62,6 +62,7 @@ func TestAThreadClosesWithAgeUntilItIsOpenedAgain(t *testing.T) {
 
 func TestListedWordsBlockOrHoldTextsNamesAndEdits(t *testing.T) {
 	s := newSite(t)
+	Contains(t, "a misnamed list", call(s.admin, "PUT", "admin/words", object{"blocklist": []string{"赌博"}}), "bad_json")
 	Equal(t, "the lists", call(s.admin, "PUT", "admin/words", object{"block": []string{"赌博", " ", "ass"}, "review": []string{"Pills"}}), "")
 	s.cutPower()
 	const blocked = "422 blocked_text"

@@ -48,6 +48,8 @@ func (s *Server) putWords(c call) error {
 	var body wordsBody
 	if err := cmp.Or(c.decode(&body), body.clean()); err != nil {
 		return err
+	} else if body.Block == nil && body.Review == nil {
+		return malformed("bad_json", `the body has no list: a PUT takes {"block":[…],"review":[…]}`)
 	}
 	return s.changeWords(c, writer.ListChange{Clear: body.Block != nil, Add: body.Block}, writer.ListChange{Clear: body.Review != nil, Add: body.Review})
 }
