@@ -101,3 +101,15 @@ func TestExportAndImportGiveTheSamePages(t *testing.T) {
 	run("commentd", "export", "--data", dir, "--thread", "absent").expect(t, 1, `no thread "absent"`)
 	run("commentd", "export", "--data", t.TempDir()).expect(t, 1, "not a commentd data directory")
 }
+
+func TestWhatMayBeAMistakeIsPointedOut(t *testing.T) {
+	misnamed := writeFile(t, "old.jsonl", `{"thread":"a","text":"x","date":"2024-05-01"}`)
+	run("commentd", "import", "--data", t.TempDir(), writeFile(t, "failed.xml", ""), misnamed).expect(t, 0, "failed.xml has no comments", `no "time"`)
+	for content, cause := range map[string]string{
+		"cache-mb = 1\ncache_mb = 2": "cache-mb is set twice",
+		"\ndata =\u00a0'x'":          "line 2: U+00A0",
+		"data = “x”":                 "line 1: U+201C '“'",
+	} {
+		run("commentd", "serve", "--config", writeFile(t, "c.toml", content)).expect(t, 2, cause)
+	}
+}

@@ -115,7 +115,11 @@ func readFile(ctx context.Context, im *importer.Importer, path string) (err erro
 	bar := progress.Bytes(info.Name(), info.Size())
 	defer bar.Close()
 	im.Reject = rejectAbove(bar)
-	return im.Read(ctx, path, io.TeeReader(file, bar))
+	before := im.Totals.Read
+	if err = im.Read(ctx, path, io.TeeReader(file, bar)); err == nil && im.Totals.Read == before {
+		bar.Printf("%s has no comments", path)
+	}
+	return err
 }
 
 func rejectAbove(bar *progress.Bar) func(string, int, error) {
@@ -131,6 +135,7 @@ func (c *importCommand) report(im *importer.Importer) (err error) {
 	}{
 		{t.Pingbacks, "pingbacks and other records that no reader wrote, skipped"},
 		{t.Private, "comments on private or password-protected articles, whose threads start hidden"},
+		{im.Untimed, `comments with no "time", which are dated by their first import`},
 		{t.Orphans, "replies whose parent is missing, now top-level comments"},
 		{t.Moved, "exported comments that could not keep their floor and id"},
 		{t.AliasesInUse, "aliases that other threads use, left out"},

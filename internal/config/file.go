@@ -1,6 +1,7 @@
 package config
 
 import (
+	"bytes"
 	"errors"
 	"fmt"
 	"io"
@@ -8,6 +9,7 @@ import (
 	"os"
 	"slices"
 	"strings"
+	"unicode/utf8"
 
 	"github.com/alecthomas/kong"
 	"github.com/pelletier/go-toml/v2"
@@ -56,11 +58,7 @@ func readFile(path string) (map[string]any, error) {
 	}
 	var given map[string]any
 	if err := toml.Unmarshal(content, &given); err != nil {
-		if decodeErr, ok := errors.AsType[*toml.DecodeError](err); ok {
-			line, _ := decodeErr.Position()
-			return nil, fmt.Errorf("line %d: %w", line, err)
-		}
-		return nil, err
+		return nil, locate(err, content)
 	}
 	values := map[string]any{}
 	for key, value := range given {
@@ -71,9 +69,29 @@ func readFile(path string) (map[string]any, error) {
 		default:
 			value = fmt.Sprint(value)
 		}
-		values[strings.ReplaceAll(key, "_", "-")] = value
+		name := strings.ReplaceAll(key, "_", "-")
+		if values[name] != nil {
+			return nil, fmt.Errorf("%s is set twice, with hyphens and with underscores", name)
+		}
+		values[name] = value
 	}
 	return values, nil
+}
+
+// locate adds the line to a syntax error, but not its text, which may have a password. The parser
+// names only the first byte of a character that was pasted from a web page, so that is named here.
+func locate(err error, content []byte) error {
+	decodeErr, ok := errors.AsType[*toml.DecodeError](err)
+	if !ok {
+		return err
+	}
+	line, column := decodeErr.Position()
+	if lines := bytes.Split(content, []byte("\n")); line <= len(lines) && column <= len(lines[line-1]) {
+		if r, size := utf8.DecodeRune(lines[line-1][column-1:]); size > 1 {
+			return fmt.Errorf("line %d: %#U cannot stand here: use plain spaces, and put text in plain quotation marks", line, r)
+		}
+	}
+	return fmt.Errorf("line %d: %w", line, err)
 }
 
 func refuseUnknown(values map[string]any, app *kong.Application) error {

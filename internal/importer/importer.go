@@ -47,6 +47,8 @@ type Importer struct {
 	Reject func(file string, line int, cause error)
 
 	Totals Totals
+	// Untimed counts the comments read that have no time, which may mean that its field is misnamed.
+	Untimed int
 
 	files []string
 	order order
@@ -98,6 +100,9 @@ func (im *Importer) Read(ctx context.Context, name string, file io.Reader) error
 		}
 		if inARow = 0; rec.article != nil && rec.article.private {
 			im.Totals.Private++
+		}
+		if !e.ThreadOnly && e.Comment.Time.IsZero() {
+			im.Untimed++
 		}
 		return cmp.Or(im.order.add(&e, at), ctx.Err())
 	})

@@ -55,10 +55,11 @@ func (id identifier) clean() string { return scalar(id).clean() }
 func readJSONLines(text *bufio.Reader, take func(*record) error) error {
 	lines := bufio.NewScanner(text)
 	lines.Buffer(make([]byte, 64<<10), maxLineBytes)
+	lines.Split(splitLine)
 	number, foreign, recognised := 1, 0, false
 	for ; lines.Scan(); number++ {
 		// Files that were joined have a byte-order mark in the middle.
-		line := bytes.Trim(lines.Bytes(), " \t\r\ufeff")
+		line := bytes.Trim(lines.Bytes(), " \t\ufeff")
 		switch {
 		case len(line) == 0:
 			continue
@@ -84,6 +85,15 @@ func readJSONLines(text *bufio.Reader, take func(*record) error) error {
 		return fmt.Errorf("line %d is longer than %d bytes", number, maxLineBytes)
 	}
 	return lines.Err()
+}
+
+// splitLine is bufio.ScanLines, in which a CR with no LF after it also ends a line.
+func splitLine(data []byte, atEOF bool) (advance int, line []byte, err error) {
+	first, _, _ := bytes.Cut(data, []byte("\n"))
+	if end := bytes.IndexByte(first, '\r'); end >= 0 && end < len(first)-1 {
+		return end + 1, data[:end], nil
+	}
+	return bufio.ScanLines(data, atEOF)
 }
 
 // Half of an emoji, which systems that cut texts leave behind, becomes U+FFFD.

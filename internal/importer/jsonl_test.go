@@ -43,6 +43,7 @@ func TestAFileAsPeopleSaveItGivesTheSameComments(t *testing.T) {
 		"two files joined":   respell("\n", "\n\ufeff"),
 		"UTF-16":             Must(unicode.UTF16(unicode.LittleEndian, unicode.UseBOM).NewEncoder().String(clean)),
 		"CRLF":               respell("\n", "\r\n", `\n`, `\r\n`),
+		"CR":                 respell("\n", "\r"),
 		"blank lines":        respell("\n", "\n \t\n\n"),
 		"no last line end":   strings.TrimSpace(clean),
 		"numbers as ids":     respell(`"42"`, "42", `"12"`, "12", `"17"`, "17", `"9"`, "9", `"1"`, "1"),

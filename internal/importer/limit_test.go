@@ -36,6 +36,8 @@ func TestAFileWithoutEndIsRefusedAfterLittleOfIt(t *testing.T) {
 		{"PK\x03\x04", many("x"), "zip archive", 1 << 20, 0},
 		{"<html>", many("x"), "neither a WordPress export", 1 << 20, 0},
 		{disqus, many("<b>"), "line 1: elements are nested more than 64 deep", 1 << 20, 0},
+		{disqus + "<a", many(" b"), "line 1: a tag is longer than", 1 << 20, 0},
+		{disqus + "text<a", many(" b"), "line 1: a tag is longer than", 1 << 20, 0},
 		{disqus, many("x"), "line 1: an element is longer than", 17 << 20, 0},
 		{gzipped(clean), gzipped(many(strings.Repeat(" ", 15) + "\n")), "expands to more than 200 times", 1 << 20, 0},
 	} {

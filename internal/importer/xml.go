@@ -2,10 +2,12 @@ package importer
 
 import (
 	"bufio"
+	"bytes"
 	"encoding/xml"
 	"errors"
 	"fmt"
 	"io"
+	"math"
 	"regexp"
 	"strings"
 	"unicode/utf8"
@@ -17,7 +19,9 @@ import (
 const (
 	// maxElementBytes bounds a comment, or an article's body, which may have pictures in it.
 	maxElementBytes = 16 << 20
-	maxDepth        = 64
+	// maxTagBytes is lower, as each attribute takes the decoder far more memory than it has bytes.
+	maxTagBytes = 256 << 10
+	maxDepth    = 64
 
 	// notUTF8 stands for bytes that are not, so that they cost one record and not the file.
 	// Unicode reserves it for such use.
@@ -57,7 +61,7 @@ func readXML(text *bufio.Reader, visit func(*document, xml.StartElement) error) 
 		return fmt.Errorf("it is cut short at line %d: export it again", syntax.Line)
 	} else if ok {
 		return fmt.Errorf("line %d is not valid XML: %.200s", syntax.Line, syntax.Msg)
-	} else if errors.Is(err, errElementTooLong) || errors.Is(err, errTooDeep) {
+	} else if errors.Is(err, errElementTooLong) || errors.Is(err, errTagTooLong) || errors.Is(err, errTooDeep) {
 		return fmt.Errorf("line %d: %w", d.line(), err)
 	} else if err == io.EOF {
 		return nil
@@ -67,6 +71,7 @@ func readXML(text *bufio.Reader, visit func(*document, xml.StartElement) error) 
 
 var (
 	errElementTooLong = fmt.Errorf("an element is longer than %d bytes", maxElementBytes)
+	errTagTooLong     = fmt.Errorf("a tag is longer than %d bytes", maxTagBytes)
 	errTooDeep        = fmt.Errorf("elements are nested more than %d deep", maxDepth)
 )
 
@@ -76,6 +81,7 @@ func (d *document) line() int {
 }
 
 func (d *document) token() (xml.Token, error) {
+	d.input.startToken()
 	token, err := d.decoder.Token()
 	switch token.(type) {
 	case xml.StartElement:
@@ -146,15 +152,28 @@ func (rec *record) checkUTF8() {
 
 // ration keeps the decoder, which holds a whole token in memory, from reading without end.
 type ration struct {
-	text *bufio.Reader
-	left int
+	text          *bufio.Reader
+	left, tagLeft int
+	last          byte
 }
 
-func (r *ration) ReadByte() (byte, error) {
+// startToken allows for a "<" that the decoder has read already, where it ended a text.
+func (r *ration) startToken() {
+	next, _ := r.text.Peek(2) // an error comes again with the next read
+	rest, opens := bytes.CutPrefix(next, []byte("<"))
+	if r.tagLeft = math.MaxInt; (opens || r.last == '<') && !bytes.HasPrefix(rest, []byte("!")) {
+		r.tagLeft = maxTagBytes
+	}
+}
+
+func (r *ration) ReadByte() (b byte, err error) {
 	if r.left--; r.left < 0 {
 		return 0, errElementTooLong
+	} else if r.tagLeft--; r.tagLeft < 0 {
+		return 0, errTagTooLong
 	}
-	return r.text.ReadByte()
+	r.last, err = r.text.ReadByte()
+	return r.last, err
 }
 
 // Read is not called, since the decoder prefers ReadByte.

@@ -63,6 +63,7 @@ func TestAnExportAsItIsFoundGivesTheSameComments(t *testing.T) {
 			"an old namespace":   respell("http://wordpress.org/export/1.2/", "https://wordpress.org/export/1.0/"),
 			"another prefix":     respell("wp:", "w:", "xmlns:wp", "xmlns:w"),
 			"a bare ampersand":   respell("Harbour News", "Harbour & Co&nbsp;", "General", "This & that"),
+			"a long article":     respell("<p>The article.</p>", strings.Repeat("<p>", 100_000), "<title>General", "<title>\n<![CDATA["+strings.Repeat("x", 300_000)+"]]>"),
 			"twice in one file":  clean + clean,
 			"UTF-16":             Must(unicode.UTF16(unicode.BigEndian, unicode.UseBOM).NewEncoder().String(respell("UTF-8", "UTF-16"))),
 			"GB18030":            Must(simplifiedchinese.GB18030.NewEncoder().String(respell("UTF-8", "GB18030", "utf-8", "gb18030"))),
