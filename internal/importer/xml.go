@@ -63,7 +63,7 @@ func readXML(text *bufio.Reader, visit func(*document, xml.StartElement) error) 
 		return fmt.Errorf("line %d is not valid XML: %.200s", syntax.Line, syntax.Msg)
 	} else if errors.Is(err, errElementTooLong) || errors.Is(err, errTagTooLong) || errors.Is(err, errTooDeep) {
 		return fmt.Errorf("line %d: %w", d.line(), err)
-	} else if err == io.EOF {
+	} else if errors.Is(err, io.EOF) {
 		return nil
 	}
 	return err
