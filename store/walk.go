@@ -22,8 +22,9 @@ func (s *Store) Slots() iter.Seq2[Slot, error] { return s.SlotsFrom(0) }
 // SlotsFrom is Slots without those below first.
 func (s *Store) SlotsFrom(first Slot) iter.Seq2[Slot, error] {
 	return func(yield func(Slot, error) bool) {
-		for from := first; ; {
-			slots, last, err := s.nextSlots(from)
+		// A scan may stop within its first thread, so little is listed ahead at first.
+		for from, limit := first, 2; ; limit = min(2*limit, slotsAtOnce) {
+			slots, last, err := s.nextSlots(from, limit)
 			if err != nil && !yield(0, err) {
 				return
 			}
@@ -39,24 +40,24 @@ func (s *Store) SlotsFrom(first Slot) iter.Seq2[Slot, error] {
 	}
 }
 
-// nextSlots returns all the slots from first to some last one.
-func (s *Store) nextSlots(first Slot) (slots []Slot, last Slot, err error) {
+// nextSlots returns all the slots from first to some last one, where up to limit are packed and as many loose.
+func (s *Store) nextSlots(first Slot, limit int) (slots []Slot, last Slot, err error) {
 	s.shelf.mu.Lock()
 	defer s.shelf.mu.Unlock()
 	last = s.shelf.spanOf(first).last
 	packErr := s.shelf.with(first, disk.Read, func(p *pack) error {
-		listings, err := p.list(first, last, slotsAtOnce)
+		listings, err := p.list(first, last, limit)
 		for _, l := range listings {
 			slots = append(slots, l.slot)
 		}
 		return err
 	})
-	if len(slots) == slotsAtOnce {
-		last = slots[slotsAtOnce-1]
+	if len(slots) == limit {
+		last = slots[limit-1]
 	}
-	loose, err := s.looseSlots(first, last, slotsAtOnce)
-	if len(loose) == slotsAtOnce {
-		last = loose[slotsAtOnce-1]
+	loose, err := s.looseSlots(first, last, limit)
+	if len(loose) == limit {
+		last = loose[limit-1]
 	}
 	slots = append(slices.DeleteFunc(slots, func(slot Slot) bool { return slot > last }), loose...)
 	slices.Sort(slots)
