@@ -35,6 +35,9 @@ type Page struct {
 	// Older and Newer report whether approved comments lie beyond those on the page.
 	Older, Newer bool
 	Comments     []Quoted
+	// Room, if it is large enough, is where ReadPage and ReadRanks put the comments' bytes. Their strings
+	// then change when it is used again, and must not be kept.
+	Room []byte
 }
 
 // Pages returns how many pages it takes to show total comments.

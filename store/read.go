@@ -85,7 +85,7 @@ func (s *Store) Unlisted(slot Slot, author string, limit int) ([]uint32, error) 
 // ReadReplies fills page with the first approved descendants of a top-level comment that lie above
 // a floor. The error is ErrNotFound unless the comment is public or has public replies.
 func (s *Store) ReadReplies(root ID, above uint32, size int, page *Page) error {
-	*page = Page{Slot: root.Slot, Exact: true, Number: 1, Comments: page.Comments[:0]}
+	*page = Page{Slot: root.Slot, Exact: true, Number: 1, Comments: page.Comments[:0], Room: page.Room}
 	floors, err := s.floorsUnder(replyPrefix(root), min(above, maxFloors)+1, false, size+1)
 	if err != nil {
 		return err
@@ -179,7 +179,7 @@ func (s *Store) Summaries(slot Slot, first uint32, limit int) (summaries []Summa
 
 // readKey resets page, lets choose pick comments of the thread, and reads them into page.
 func (s *Store) readKey(key string, page *Page, choose func(*view) error) error {
-	*page = Page{Exact: true, Comments: page.Comments[:0]}
+	*page = Page{Exact: true, Comments: page.Comments[:0], Room: page.Room}
 	t, err := s.acquireKey(key)
 	if err != nil {
 		return err
@@ -194,7 +194,7 @@ func (s *Store) readKey(key string, page *Page, choose func(*view) error) error 
 			}
 			return choose(v)
 		})
-		if err == nil {
+		if v.room = page.Room[:0]; err == nil {
 			page.Comments, err = v.readPicked(page.Comments)
 		}
 		return err

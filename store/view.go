@@ -21,6 +21,7 @@ type view struct {
 	tail  []byte           // the end of the data, not yet in the data file
 	// topLevel makes the list that of the top-level comments which are approved or have approved replies.
 	topLevel bool
+	room     []byte // for the next copy of records, which is otherwise allocated
 
 	*scratch
 }
@@ -104,7 +105,8 @@ func (v *view) copyRecords(extents []extent) ([]byte, error) {
 		}
 		size += int(x.length)
 	}
-	dst := make([]byte, 0, size)
+	dst := slices.Grow(v.room, size)
+	v.room = nil
 	for tailOffset := v.dataLength - int64(len(v.tail)); len(extents) > 0; {
 		start, end := extents[0].offset, extents[0].end()
 		for extents = extents[1:]; len(extents) > 0 && extents[0].offset == end && end != tailOffset; extents = extents[1:] {

@@ -58,7 +58,8 @@ func (r *Reader) First(key string) (*pagecache.Ready, error) {
 	return &pagecache.Ready{Body: body, ETag: pagecache.AppendETag(nil, body)}, err
 }
 
-var storedPages = sync.Pool{New: func() any { return new(store.Page) }}
+// storedPages are rendered before they are put back.
+var storedPages = sync.Pool{New: func() any { return &store.Page{Room: make([]byte, 16<<10)} }}
 
 // Append appends any page.
 func (r *Reader) Append(dst []byte, key string, q store.Query) ([]byte, error) {

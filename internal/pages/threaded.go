@@ -20,7 +20,7 @@ func (r *Reader) appendThreaded(dst []byte, key string, q store.Query) ([]byte, 
 		dst = appendStoredHeading(dst, key, q, page)
 		for i := range page.Comments {
 			c := &page.Comments[i]
-			if *replies = (store.Page{Comments: replies.Comments[:0]}); c.Replies > 0 {
+			if replies.Comments, replies.Newer = replies.Comments[:0], false; c.Replies > 0 {
 				err := r.store.ReadReplies(store.ID{Slot: page.Slot, Floor: c.Floor}, 0, shownChildren, replies)
 				if err != nil && !errors.Is(err, store.ErrNotFound) { // which means removed just now
 					return err

@@ -18,16 +18,17 @@ func AppendString[T string | []byte](dst []byte, s T) []byte {
 // Reader decodes fields in order. After the first field that does not fit, every method
 // returns zero and Err reports it. Results are slices of the input, not copies.
 type Reader[T string | []byte] struct {
-	rest   T
-	failed bool
+	encoded T
+	at      int // moving this is cheaper than moving a slice
+	failed  bool
 }
 
 // NewReader reads from encoded.
-func NewReader[T string | []byte](encoded T) Reader[T] { return Reader[T]{rest: encoded} }
+func NewReader[T string | []byte](encoded T) Reader[T] { return Reader[T]{encoded: encoded} }
 
 // Err returns ErrMalformed if a field did not fit or bytes are left over.
 func (r *Reader[T]) Err() error {
-	if r.failed || len(r.rest) > 0 {
+	if r.failed || r.More() {
 		return ErrMalformed
 	}
 	return nil
@@ -37,24 +38,25 @@ func (r *Reader[T]) Err() error {
 func (r *Reader[T]) Failed() bool { return r.failed }
 
 // More reports whether bytes are left.
-func (r *Reader[T]) More() bool { return len(r.rest) > 0 }
+func (r *Reader[T]) More() bool { return r.at < len(r.encoded) }
+
+func (r *Reader[T]) left() uint64 { return uint64(len(r.encoded) - r.at) }
 
 // Fail marks the input as malformed.
-func (r *Reader[T]) Fail() { r.rest, r.failed = r.rest[:0], true }
+func (r *Reader[T]) Fail() { r.at, r.failed = len(r.encoded), true }
 
 // Take returns the next n bytes.
 func (r *Reader[T]) Take(n uint64) T {
-	if n > uint64(len(r.rest)) {
+	if n > r.left() {
 		r.Fail()
-		return r.rest
+		n = 0
 	}
-	taken := r.rest[:n]
-	r.rest = r.rest[n:]
-	return taken
+	r.at += int(n)
+	return r.encoded[r.at-int(n) : r.at]
 }
 
 // Rest returns all that is left.
-func (r *Reader[T]) Rest() T { return r.Take(uint64(len(r.rest))) }
+func (r *Reader[T]) Rest() T { return r.Take(r.left()) }
 
 // Byte returns the next byte.
 func (r *Reader[T]) Byte() byte {
@@ -74,13 +76,13 @@ func (r *Reader[T]) Fixed64() uint64 {
 // Uint returns an unsigned varint.
 func (r *Reader[T]) Uint() uint64 {
 	var value uint64
-	for i := 0; i < len(r.rest) && i < binary.MaxVarintLen64; i++ {
-		if i == binary.MaxVarintLen64-1 && r.rest[i] > 1 {
+	for i, rest := 0, r.encoded[r.at:]; i < len(rest); i++ {
+		if i == binary.MaxVarintLen64-1 && rest[i] > 1 {
 			break // more than 64 bits
 		}
-		value |= uint64(r.rest[i]&0x7f) << (7 * i)
-		if r.rest[i] < 0x80 {
-			r.rest = r.rest[i+1:]
+		value |= uint64(rest[i]&0x7f) << (7 * i & 63)
+		if rest[i] < 0x80 {
+			r.at += i + 1
 			return value
 		}
 	}
@@ -102,7 +104,7 @@ func (r *Reader[T]) Uint32() uint32 {
 // safe to allocate for.
 func (r *Reader[T]) Count() int {
 	n := r.Uint()
-	if n > uint64(len(r.rest)) {
+	if n > r.left() {
 		r.Fail()
 		return 0
 	}
@@ -110,4 +112,10 @@ func (r *Reader[T]) Count() int {
 }
 
 // Text returns what AppendString wrote.
-func (r *Reader[T]) Text() T { return r.Take(r.Uint()) }
+func (r *Reader[T]) Text() T {
+	if r.More() && r.encoded[r.at] < 0x80 { // as most lengths are
+		r.at++
+		return r.Take(uint64(r.encoded[r.at-1]))
+	}
+	return r.Take(r.Uint())
+}
