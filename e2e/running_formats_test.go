@@ -1,6 +1,7 @@
 package e2e_test
 
 import (
+	"bytes"
 	"encoding/json"
 	"flag"
 	"io/fs"
@@ -16,6 +17,7 @@ import (
 	"commentd/internal/disk"
 	"commentd/internal/table"
 	. "commentd/internal/testbed"
+	"commentd/internal/wire"
 )
 
 var newFixture = flag.String("new-fixture", "", "add a data directory of this name to testdata/directories")
@@ -25,9 +27,9 @@ const (
 	fixtureToken = "for the fixtures"
 )
 
-func serveFixture(t *testing.T, dir string) *daemon {
-	d := start(t, "COMMENTD_ADMIN_TOKEN="+fixtureToken, "COMMENTD_SITE_SECRET="+fixtureToken,
-		"commentd", "serve", "--data", dir, "--listen", "127.0.0.1:0", "--no-rate-limits")
+func serveFixture(t *testing.T, dir string, flags ...string) *daemon {
+	d := start(t, append([]string{"COMMENTD_ADMIN_TOKEN=" + fixtureToken, "COMMENTD_SITE_SECRET=" + fixtureToken,
+		"commentd", "serve", "--data", dir, "--listen", "127.0.0.1:0", "--no-rate-limits"}, flags...)...)
 	d.dir, d.Token = dir, fixtureToken
 	return d
 }
@@ -58,6 +60,7 @@ func withEverything(t *testing.T) *daemon {
 		Must(d.SetStatus("spam", post(writer, "an offer", "").ID))
 		call(d.Client, "POST", "admin/authors/"+post(leaver, "a regret", "").Author.ID+"/erase", "{}")
 		if when != " after it" {
+			run("commentd", "pack", "--data", d.dir, "--older-than", "0s").expect(t, 0, "2 threads")
 			OK(d.Stop())
 			d = serveFixture(t, d.dir)
 		}
@@ -160,8 +163,9 @@ func TestANewerVersionOfAnyFileIsRefusedAndLeftAlone(t *testing.T) {
 	OK(d.Stop())
 	newer := func(content []byte) []byte {
 		tried[string(content[:4])] = true
-		content[7]++
-		return content
+		signature := slices.Clone(content[:wire.SignatureSize])
+		content[4]++
+		return bytes.ReplaceAll(content, signature, content[:wire.SignatureSize]) // a pack has a second
 	}
 	copyOf := func() string {
 		dir := t.TempDir()
