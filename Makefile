@@ -2,12 +2,18 @@
 
 DATA   ?= data
 LISTEN ?= 127.0.0.1:8080
+PREFIX ?= /usr/local
+SOAK   ?= 10m
+FUZZ   ?= 30s
 CORPUS ?= $(wildcard ../shared/corpus/zh.txt)
 
 GOLANGCI_VERSION := v2.12.2
 GOLANGCI ?= .tools/golangci-lint-$(GOLANGCI_VERSION)/golangci-lint
 
-.PHONY: help run build test lint bench
+VERSION   ?= $(shell git describe --tags --always --dirty)
+PLATFORMS ?= linux-amd64 linux-arm64 darwin-amd64 darwin-arm64
+
+.PHONY: help run build install dist test lint bench soak fuzz
 
 help: ## List the targets
 	@sed -n 's/^\([a-z]*\):.*## /\1\t/p' $(MAKEFILE_LIST)
@@ -17,6 +23,21 @@ run: build ## Serve the demo; DATA and LISTEN say where
 
 build: ## Write the programs to bin/
 	CGO_ENABLED=0 go build -trimpath -o bin/ ./cmd/... ./bench/commentbench
+
+install: build ## Copy commentd and archiver to PREFIX/bin
+	install -d "$(DESTDIR)$(PREFIX)/bin"
+	install -m 0755 bin/commentd bin/archiver "$(DESTDIR)$(PREFIX)/bin"
+
+dist: ## Write an archive for each of PLATFORMS to dist/
+	rm -rf dist
+	set -e; for platform in $(PLATFORMS); do \
+	  name=commentd-$(VERSION)-$$platform; \
+	  CGO_ENABLED=0 GOOS=$${platform%-*} GOARCH=$${platform#*-} \
+	    go build -trimpath -ldflags=-s -o dist/$$name/bin/ ./cmd/commentd ./cmd/archiver; \
+	  git ls-files README.md deploy docs examples | tar -cf - -T - | tar -xf - -C dist/$$name; \
+	  tar -czf dist/$$name.tar.gz -C dist $$name; \
+	  rm -r dist/$$name; \
+	done
 
 test: ## Run the tests; RACE=1 adds the race detector
 	go test $(if $(RACE),-race) ./...
@@ -29,6 +50,16 @@ lint: $(GOLANGCI) node_modules ## Run the linters and the type checkers
 
 bench: build ## Measure speed beside baselines; ONLY names some of the benchmarks
 	go run ./bench/ratios --corpus "$(CORPUS)" $(ONLY)
+
+soak: ## Run the programs under load and kill -9 for SOAK, and verify every write
+	go test ./e2e -count 1 -timeout 0 -v -run '^TestSoak$$' -soak $(SOAK)
+
+fuzz: ## Run each fuzz target for FUZZ; the tests run only their seeds
+	set -e; for package in $$(go list ./...); do \
+	  for target in $$(go test -list '^Fuzz' $$package | grep '^Fuzz'); do \
+	    go test $$package -run '^$$' -fuzz "^$$target\$$" -fuzztime $(FUZZ) -fuzzminimizetime 2s; \
+	  done; \
+	done
 
 $(GOLANGCI):
 	GOBIN="$(abspath $(@D))" go install github.com/golangci/golangci-lint/v2/cmd/golangci-lint@$(GOLANGCI_VERSION)

@@ -1,0 +1,20 @@
+# From the project's root: docker build -f deploy/Dockerfile -t commentd .
+
+FROM golang:1.26 AS build
+WORKDIR /src
+COPY go.mod go.sum ./
+RUN go mod download
+COPY . .
+RUN make install PREFIX=/image/usr/local \
+    && mkdir -p /image/var/lib \
+    && install -d -m 0700 -o 65532 -g 65532 /image/var/lib/commentd \
+    && install -d -m 1777 /image/tmp \
+    && install -D -m 0644 /etc/ssl/certs/ca-certificates.crt /image/etc/ssl/certs/ca-certificates.crt
+
+FROM scratch
+COPY --from=build /image/ /
+USER 65532:65532
+ENV PATH=/usr/local/bin COMMENTD_DATA=/var/lib/commentd COMMENTD_LISTEN=:8080
+VOLUME /var/lib/commentd
+EXPOSE 8080
+CMD ["commentd", "serve"]

@@ -1,0 +1,66 @@
+# Prometheus rules. They expect a job named commentd that scrapes --admin-listen.
+# docs/operations.md says what to do about each.
+
+groups:
+  - name: commentd
+    rules:
+      - alert: CommentdDown
+        expr: up{job="commentd"} == 0
+        for: 1m
+        labels: {severity: page}
+        annotations: {summary: "commentd does not answer"}
+
+      - alert: CommentdRefusesWrites
+        expr: commentd_ready == 0
+        for: 1m
+        labels: {severity: page}
+        annotations: {summary: "commentd refuses posts"}
+
+      - alert: CommentdErrors
+        expr: >
+          sum without (route, status) (rate(commentd_requests_total{status="5xx"}[5m]))
+          / sum without (route, status) (rate(commentd_requests_total[5m])) > 0.01
+        for: 5m
+        labels: {severity: page}
+        annotations: {summary: "More than 1% of requests fail or are shed"}
+
+      - alert: CommentdDiskFilling
+        expr: commentd_disk_free_bytes < 2 * 2^30 or predict_linear(commentd_disk_free_bytes[6h], 86400) < 0
+        for: 30m
+        labels: {severity: ticket}
+        annotations: {summary: "The disk has under 2 GiB free, or will be full within a day"}
+
+      - alert: CommentdSlowSyncs
+        expr: rate(commentd_queue_append_seconds_sum[5m]) / rate(commentd_queue_append_seconds_count[5m]) > 0.1
+        for: 10m
+        labels: {severity: ticket}
+        annotations: {summary: "A sync takes more than 100 ms on average"}
+
+      - alert: CommentdCheckpointStuck
+        expr: commentd_checkpoint_position < commentd_position offset 10m
+        for: 5m
+        labels: {severity: ticket}
+        annotations: {summary: "Commands of ten minutes ago are in no checkpoint"}
+
+      - alert: CommentdRestarting
+        expr: changes(process_start_time_seconds{job="commentd"}[30m]) > 2
+        labels: {severity: ticket}
+        annotations: {summary: "commentd has started more than twice in half an hour"}
+
+      - alert: CommentdViewsBehind
+        expr: commentd_views_lag_commands > 10000
+        for: 15m
+        labels: {severity: ticket}
+        annotations: {summary: "Boards, rankings and searches are out of date"}
+
+      - alert: CommentdArchiverDown
+        expr: commentd_archiver_connected == 0
+        for: 15m
+        labels: {severity: ticket}
+        annotations: {summary: "The archiver has stopped, or cannot reach its database"}
+
+      - alert: CommentdArchiveBehind
+        expr: commentd_archiver_lag_commands > 10000 or commentd_archiver_copying == 1
+        for: 30m
+        labels: {severity: ticket}
+        annotations: {summary: "The archive lacks comments"}
