@@ -4,6 +4,7 @@ import (
 	"errors"
 	"fmt"
 	"os"
+	"path/filepath"
 	"time"
 )
 
@@ -12,38 +13,38 @@ import (
 // moving compares a site with one that has ten times its threads and comments. A thread's comments
 // are scattered through the file.
 func moving(b *bench) error {
-	const threadSize, maxRounds = 1000, 3 // a round takes half a minute
-	works := []string{"import", "export", "back up"}
-	var millis, memory [3][2]series
-	for range min(b.Runs, maxRounds) {
-		for size, count := range []int{largeSize / 10, largeSize} {
-			costs, err := b.moveInAndOut(count, overThreads(count/threadSize))
+	const threadSize, maxImports = 1000, 3 // a round of imports takes half a minute
+	data := func(count int) string { return filepath.Join(b.path("moving"), fmt.Sprint(count)) }
+	err := tenfold("import", min(b.Runs, maxImports), func(count int) (cost, error) {
+		if err := os.RemoveAll(data(count)); err != nil {
+			return cost{}, err
+		}
+		return b.importComments(data(count), count, overThreads(count/threadSize), func(i int, line object) { line["time"] = 1_700_000_000 + i })
+	})
+	if err == nil {
+		err = tenfold("export", b.Runs, func(count int) (cost, error) { return b.costOf("export", "--data", data(count)) })
+	}
+	if err == nil {
+		err = tenfold("back up", b.Runs, func(count int) (cost, error) { return b.costOf("backup", "--data", data(count), "-") })
+	}
+	return errors.Join(err, os.RemoveAll(b.path("moving")))
+}
+
+// tenfold reports the cost of some work on 1,000,000 comments beside that on 100,000.
+func tenfold(work string, rounds int, measure func(count int) (cost, error)) error {
+	var millis, memory [2]series
+	for range rounds {
+		for i, count := range []int{largeSize / 10, largeSize} {
+			c, err := measure(count)
 			if err != nil {
 				return err
 			}
-			for work, c := range costs {
-				millis[work][size] = append(millis[work][size], c.millis)
-				memory[work][size] = append(memory[work][size], c.mebibytes)
-			}
+			millis[i], memory[i] = append(millis[i], c.millis), append(memory[i], c.mebibytes)
 		}
 	}
-	for i, work := range works {
-		report("time to "+work+" 1,000,000 comments", millis[i][1], "100,000", millis[i][0], "ms")
-		report("peak memory to "+work+" 1,000,000 comments", memory[i][1], "100,000", memory[i][0], "MiB")
-	}
+	report("time to "+work+" 1,000,000 comments", millis[1], "100,000", millis[0], "ms")
+	report("peak memory to "+work+" 1,000,000 comments", memory[1], "100,000", memory[0], "MiB")
 	return nil
-}
-
-func (b *bench) moveInAndOut(count int, threadOf func(int) string) (costs [3]cost, err error) {
-	data := b.path("moving")
-	costs[0], err = b.importComments(data, count, threadOf, func(i int, line object) { line["time"] = 1_700_000_000 + i })
-	if err == nil {
-		costs[1], err = b.costOf("export", "--data", data)
-	}
-	if err == nil {
-		costs[2], err = b.costOf("backup", "--data", data, "-")
-	}
-	return costs, errors.Join(err, os.RemoveAll(data))
 }
 
 func startUp(b *bench) error {
