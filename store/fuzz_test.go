@@ -23,7 +23,7 @@ func fuzzedStore(f *testing.F) (*Store, func(index, data []byte) Slot) {
 	f.Cleanup(func() { OK(s.Close()) })
 	OK(disk.MkdirAll(s.fs, filepath.Dir(s.basePath(slot))))
 	return s, func(index, data []byte) Slot {
-		s.threads.forget(slot)
+		s.whileClosed(slot, func() {})
 		OK(disk.WriteAtomic(s.fs, s.basePath(slot)+indexSuffix, index))
 		OK(disk.WriteAtomic(s.fs, s.basePath(slot)+dataSuffix, data))
 		return slot
