@@ -2,13 +2,22 @@ package store
 
 import (
 	"errors"
+	"io/fs"
 	"slices"
+	"syscall"
+
+	"commentd/internal/table"
+	"commentd/internal/wire"
 )
 
 // Batch decides a run of commands. Each sees the changes of those before it, and readers see
 // none of them until Apply. It belongs to one goroutine, and ends with a successful Apply or
 // with Discard; only then may the next begin.
 type Batch struct {
+	// Strict makes all damage an error, so that every copy of a store that can decide a command decides
+	// it alike. Otherwise a damaged comment can still be removed and erased.
+	Strict bool
+
 	store   *Store
 	drafts  map[Slot]*draft
 	order   []*draft
@@ -92,6 +101,16 @@ func (b *Batch) Command(position uint64, decide func() error) ([]byte, error) {
 	}
 	return slices.Clip(b.events[start:]), nil
 }
+
+// IsFailure tells the errors of a Batch that come from this copy's files from its refusals, which any copy would give.
+func IsFailure(err error) bool {
+	_, ofPath := errors.AsType[*fs.PathError](err)
+	_, ofSystem := errors.AsType[syscall.Errno](err)
+	return ofPath || ofSystem || isDamage(err) || errors.Is(err, table.ErrUnreadable) || errors.Is(err, wire.ErrMalformed) || errors.Is(err, wire.ErrNewer)
+}
+
+// overlooks reports whether a change may go on in spite of an error.
+func (b *Batch) overlooks(err error) bool { return err == nil || (!b.Strict && isDamage(err)) }
 
 // Size returns how many bytes of events the batch holds, and how many threads it has opened.
 func (b *Batch) Size() (bytes, threads int) { return len(b.events), len(b.order) }

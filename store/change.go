@@ -216,7 +216,7 @@ func (b *Batch) setStatus(id ID, change StatusChange, versions uint32) error {
 		return err
 	}
 	var c Comment
-	if err := b.view(d).readComment(&e, &c); err != nil && !isDamage(err) { // damaged text must still be removable
+	if err := b.view(d).readComment(&e, &c); !b.overlooks(err) { // damaged text must still be removable
 		return err
 	}
 	if e.flags&flagErased != 0 && change.Status != Deleted {

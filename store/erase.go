@@ -38,11 +38,11 @@ func (b *Batch) Erase(id ID, now time.Time, actor string) error {
 		return err
 	}
 	c := Comment{Parent: e.parent, Time: time.UnixMicro(e.time)}
-	if err := b.view(d).readComment(&e, &c); err != nil && !isDamage(err) { // damaged text may still be legible
+	if err := b.view(d).readComment(&e, &c); !b.overlooks(err) { // damaged text may still be legible
 		return err
 	}
 	blanks, err := b.view(d).versions(&e)
-	if err != nil {
+	if !b.overlooks(err) {
 		return err
 	}
 	e.flags |= flagErased
@@ -67,9 +67,6 @@ func (v *view) versions(e *entry) ([]blank, error) {
 			break
 		}
 		versions = append(versions, blank{x, e.floor})
-	}
-	if isDamage(err) {
-		err = nil
 	}
 	return versions, err
 }

@@ -19,6 +19,9 @@ import (
 
 const memTableBytes = 8 << 20
 
+// ErrUnreadable wraps every error of Get and Scan.
+var ErrUnreadable = errors.New("cannot read the table")
+
 // Table may be used from several goroutines.
 type Table struct {
 	fs       disk.FS
@@ -62,7 +65,7 @@ func (t *Table) Get(key []byte) ([]byte, error) {
 	if errors.Is(err, pebble.ErrNotFound) {
 		return nil, nil
 	} else if err != nil {
-		return nil, fmt.Errorf("read the table in %s: %w", t.dir, err)
+		return nil, fmt.Errorf("%w in %s: %w", ErrUnreadable, t.dir, err)
 	}
 	return slices.Clone(value), closer.Close()
 }
@@ -84,7 +87,7 @@ func (t *Table) Scan(first, end []byte, backwards bool, visit func(key, value []
 		err = iter.Close()
 	}
 	if err != nil {
-		return fmt.Errorf("read the table in %s: %w", t.dir, err)
+		return fmt.Errorf("%w in %s: %w", ErrUnreadable, t.dir, err)
 	}
 	return nil
 }

@@ -55,8 +55,8 @@ func (f Format) Verify(path string, start []byte) error {
 	if version := binary.LittleEndian.Uint32(start[4:]); version < f.Version || version > maxVersion {
 		return disk.Damage(path, 4, "format version %d is unknown", version)
 	} else if version > f.Version {
-		return fmt.Errorf("%s has format version %d and this program reads version %d: use a newer commentd",
-			path, version, f.Version)
+		return fmt.Errorf("%s has format version %d and this program reads version %d: %w",
+			path, version, f.Version, ErrNewer)
 	}
 	return nil
 }

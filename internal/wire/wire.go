@@ -10,6 +10,9 @@ import (
 // ErrMalformed reports bytes that do not follow their format.
 var ErrMalformed = errors.New("malformed record")
 
+// ErrNewer ends the error for a file of a later format.
+var ErrNewer = errors.New("use a newer commentd")
+
 // AppendString appends a length and then the bytes.
 func AppendString[T string | []byte](dst []byte, s T) []byte {
 	return append(binary.AppendUvarint(dst, uint64(len(s))), s...)

@@ -5,7 +5,7 @@ import (
 )
 
 // command is a request to change something. It is plain data, which carries the time and every
-// verdict that depends on the clock, the network or a model.
+// verdict that depends on the clock, the network or a model. Each type is one of the kinds.
 type command[R any] interface {
 	decide(*turn) (R, error)
 }
@@ -26,13 +26,17 @@ var (
 
 // run returns once a command is durable and shows in every read.
 func run[R any](w *Writer, how manner, now time.Time, c command[R]) (none R, err error) {
-	result, line, patience := new(R), w.others, w.opts.Patience
+	line, patience := w.others, w.opts.Patience
 	if how.reader {
 		line = w.posts
 	}
 	if how.bulk {
 		patience = 0
 	}
+	if w.opts.Propose != nil {
+		return propose(w, how, now, c, patience)
+	}
+	result := new(R)
 	r := &request{time: now, grows: how.grows, patient: how.patient, decide: func(t *turn) (err error) {
 		*result, err = c.decide(t)
 		return err

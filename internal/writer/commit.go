@@ -46,44 +46,79 @@ func (w *Writer) commit(first *request) {
 	w.awaitRoom()
 	w.checkSpace()
 
-	batch, clock, noted := w.store.Begin(), w.clock, len(w.notes)
-	w.records = w.records[:0]
+	b := w.begin()
 	var requests []*request
-	var records [][]byte
 	for r := first; r != nil; r = w.nextWaiting() {
 		requests = append(requests, r)
-		if rec := w.decide(batch, r, w.queue.Last()+uint64(len(records))+1); rec != nil {
-			records = append(records, rec)
-		}
-		if bytes, threads := batch.Size(); len(requests) == maxBatchCommands || bytes >= maxBatchBytes || threads >= maxBatchThreads {
+		if w.add(&b, r); b.full() {
 			break
 		}
 	}
-
-	if w.committed = time.Now(); len(requests) >= crowdedBatch {
-		w.crowded.Store(w.committed.UnixNano())
-	}
-	var err error
-	if len(records) == 0 {
-		batch.Discard()
-	} else if err = w.log(records); err != nil {
-		batch.Discard()
-		w.clock, w.rules, w.notes = clock, rules{}, w.notes[:noted]
-		w.receipts.discard()
-	} else {
-		w.receipts.commit(w.clock)
-		w.unapplied = batch
-		err = w.apply()
-	}
-	if err != nil {
-		w.setFault(err)
-	}
+	err := w.end(&b)
 	for _, r := range requests {
 		if err != nil {
-			r.err = w.fault // even a refusal may rest on a command that did not happen
+			r.err = err // even a refusal may rest on a command that did not happen
 		}
 		close(r.done)
 	}
+}
+
+// batch is the commands that share a sync.
+type batch struct {
+	*store.Batch
+	commands int
+	records  [][]byte
+
+	// What the writer had before it.
+	clock int64
+	notes int
+}
+
+func (w *Writer) begin() batch {
+	w.records = w.records[:0]
+	return batch{Batch: w.store.Begin(), clock: w.clock, notes: len(w.notes)}
+}
+
+// add decides a command, and reports whether it changed anything.
+func (w *Writer) add(b *batch, r *request) bool {
+	rec := w.decide(b.Batch, r, w.queue.Last()+uint64(len(b.records))+1)
+	if b.commands++; rec != nil {
+		b.records = append(b.records, rec)
+	}
+	return rec != nil
+}
+
+func (b *batch) full() bool {
+	bytes, threads := b.Size()
+	return b.commands >= maxBatchCommands || bytes >= maxBatchBytes || threads >= maxBatchThreads
+}
+
+// end makes a batch durable, and applies it.
+func (w *Writer) end(b *batch) (err error) {
+	if w.committed = time.Now(); b.commands >= crowdedBatch {
+		w.crowded.Store(w.committed.UnixNano())
+	}
+	if len(b.records) == 0 {
+		b.Discard()
+	} else if err = w.log(b.records); err != nil {
+		w.abandon(b)
+	} else {
+		w.receipts.commit(w.clock)
+		w.unapplied = b.Batch
+		err = w.apply()
+	}
+	if err == nil {
+		return nil
+	}
+	w.setFault(err)
+	return w.fault
+}
+
+// abandon leaves the writer as it was before a batch.
+func (w *Writer) abandon(b *batch) {
+	b.Discard()
+	w.clock, w.rules, w.notes = b.clock, rules{}, w.notes[:b.notes]
+	w.receipts.discard()
 }
 
 // linger lets a trickle of votes share a sync, unless a moderator is waiting. Each sync takes

@@ -17,13 +17,21 @@ type record struct {
 	receipt   receipt // zero for none
 	addresses []addresses.Note
 	events    []byte
+	place     Place // only in the last record of a replica's batch
 }
+
+// The flags that follow a record's time.
+const (
+	flagsOffset = 8
+	hasReceipt  = 1
+	hasPlace    = 2
+)
 
 func (r record) append(dst []byte) []byte {
 	if dst = le.AppendUint64(dst, uint64(r.time)); r.receipt == (receipt{}) {
 		dst = append(dst, 0)
 	} else {
-		dst = r.receipt.append(append(dst, 1))
+		dst = r.receipt.append(append(dst, hasReceipt))
 	}
 	dst = binary.AppendUvarint(dst, uint64(len(r.addresses)))
 	for _, note := range r.addresses {
@@ -32,10 +40,17 @@ func (r record) append(dst []byte) []byte {
 	return append(dst, r.events...)
 }
 
+// withPlace adds a place to an encoded record, which it takes over.
+func withPlace(encoded []byte, p Place) []byte {
+	encoded[flagsOffset] |= hasPlace
+	return p.append(encoded)
+}
+
 func decodeRecord(encoded []byte) (record, error) {
 	r := wire.NewReader(encoded)
 	rec := record{time: int64(r.Fixed64())}
-	if r.Byte() != 0 {
+	flags := r.Byte()
+	if flags&hasReceipt != 0 {
 		rec.receipt = readReceipt(&r)
 	}
 	for range r.Count() {
@@ -43,7 +58,11 @@ func decodeRecord(encoded []byte) (record, error) {
 			rec.addresses = append(rec.addresses, addresses.DecodeNote(note))
 		}
 	}
-	rec.events = r.Rest()
+	if rec.events = r.Rest(); flags&hasPlace != 0 && !r.Failed() {
+		end := max(len(rec.events)-placeSize, 0)
+		rec.events, r = rec.events[:end], wire.NewReader(rec.events[end:])
+		rec.place = readPlace(&r)
+	}
 	return rec, r.Err()
 }
 

@@ -15,7 +15,17 @@ import (
 
 const checkpointFile = "checkpoint"
 
-var checkpointFormat = wire.Format{Magic: "cdCP", Version: 1}
+var checkpointFormat = wire.Format{Magic: "cdCP", Version: 2}
+
+// unwrapCheckpoint also takes version 1, which has no place.
+func unwrapCheckpoint(path string, file []byte) (body []byte, placed bool, err error) {
+	format := wire.Format{Magic: checkpointFormat.Magic, Version: 1}
+	if placed = format.Verify(path, file) != nil; placed {
+		format = checkpointFormat
+	}
+	body, err = format.Unwrap(path, file)
+	return body, placed, err
+}
 
 // savedState is the writer's memory at a position up to which the store is durable.
 // See docs/formats/directory.md.
@@ -23,13 +33,14 @@ type savedState struct {
 	position  uint64
 	clock     int64
 	addresses addresses.End
+	place     Place
 	receipts  [][]byte // encoded
 }
 
 func (s savedState) write(fsys disk.FS, dir string) error {
 	start := le.AppendUint64(le.AppendUint64(checkpointFormat.Append(nil), s.position), uint64(s.clock))
 	start = le.AppendUint64(le.AppendUint64(start, uint64(s.addresses.Day)), uint64(s.addresses.Count))
-	parts, sum := append([][]byte{start}, s.receipts...), uint32(0)
+	parts, sum := append([][]byte{s.place.append(start)}, s.receipts...), uint32(0)
 	for _, part := range parts {
 		sum = wire.Checksum(sum, part)
 	}
@@ -45,13 +56,16 @@ func (w *Writer) loadCheckpoint() error {
 	} else if err != nil {
 		return err
 	}
-	body, err := checkpointFormat.Unwrap(path, file)
+	body, placed, err := unwrapCheckpoint(path, file)
 	if err != nil {
 		return err
 	}
 	r := wire.NewReader(body)
 	w.checkpoints.position, w.clock = r.Fixed64(), int64(r.Fixed64())
 	w.checkpoints.addresses = addresses.End{Day: int64(r.Fixed64()), Count: int64(r.Fixed64())}
+	if placed {
+		w.place.Store(new(readPlace(&r)))
+	}
 	for r.More() {
 		w.receipts.add(readReceipt(&r))
 	}
@@ -75,6 +89,9 @@ func (w *Writer) recover() error {
 		w.clock, c.queued = rec.time, c.queued+int64(size)
 		if rec.receipt != (receipt{}) {
 			w.receipts.add(rec.receipt)
+		}
+		if rec.place != (Place{}) {
+			w.place.Store(new(rec.place))
 		}
 	})
 	w.receipts.commit(w.clock)

@@ -48,6 +48,10 @@ type Options struct {
 	Patience time.Duration
 	// Backlog is how many posts may be waiting: 4,096.
 	Backlog int
+	// Propose makes the writer a replica. It takes each command to the stream, without waiting.
+	Propose func(*Proposal) error
+	// Version is the newest version of commands that a replica applies: Version.
+	Version int
 	Metrics prometheus.Registerer
 	FS      disk.FS
 }
@@ -64,12 +68,14 @@ type Writer struct {
 	// Posts have a line of their own, so that a flood of them leaves room for the rest.
 	posts, others  chan *request
 	wantCheckpoint chan chan<- checkpointed
+	errands        chan func()
 	closing        sync.RWMutex
 	closed         bool
 	stop           chan struct{}
 	stopped        chan error
 	trouble        atomic.Pointer[error]
 	applied        atomic.Uint64
+	place          atomic.Pointer[Place]
 	deadlines      deadlines
 	crowded        atomic.Int64 // when a batch last was, in Unix nanoseconds
 
@@ -107,16 +113,19 @@ func Open(dir string, queue *mq.Queue, s *store.Store, opts Options) (*Writer, e
 	opts.CheckpointEvery = cmp.Or(opts.CheckpointEvery, 30*time.Second)
 	opts.RetryEvery = cmp.Or(opts.RetryEvery, 200*time.Millisecond)
 	opts.Patience = cmp.Or(opts.Patience, 10*time.Second)
+	opts.Version = cmp.Or(opts.Version, Version)
 	w := &Writer{
 		opts: opts, dir: dir, queue: queue, store: s,
 		posts:   make(chan *request, cmp.Or(opts.Backlog, 4096)),
 		others:  make(chan *request, 256),
+		errands: make(chan func()),
 		stop:    make(chan struct{}),
 		stopped: make(chan error, 1),
 
 		wantCheckpoint: make(chan chan<- checkpointed),
 	}
 	w.expiry = expiry{settings: &settings.Current{Store: s}, at: time.Now(), day: time.Now().UTC().YearDay()}
+	w.place.Store(new(Place))
 	var err error
 	if w.addresses, err = addresses.Open(opts.FS, filepath.Join(dir, "addresses")); err != nil {
 		return nil, err
@@ -169,6 +178,10 @@ func (w *Writer) submit(line chan *request, r *request, patience time.Duration) 
 	if err := w.enqueue(line, r); err != nil {
 		return err
 	}
+	return w.await(r, patience)
+}
+
+func (w *Writer) await(r *request, patience time.Duration) error {
 	var late <-chan struct{}
 	if patience > 0 {
 		late = w.deadlines.after(patience)
@@ -204,6 +217,8 @@ func (w *Writer) run() {
 			w.commit(r)
 		case r := <-w.posts:
 			w.commit(r)
+		case errand := <-w.errands:
+			errand()
 		case err := <-w.checkpoints.running:
 			w.endCheckpoint(err)
 		case caller := <-w.wantCheckpoint:

@@ -1,0 +1,152 @@
+package writer
+
+import (
+	"cmp"
+	"errors"
+	"fmt"
+	"runtime/debug"
+	"time"
+
+	"commentd/store"
+)
+
+// A replica decides nothing as it is asked. It proposes each command to its cluster's stream, and decides
+// what the stream holds, its own commands among the others'.
+
+// ErrPanicked stops a replica at a command that would otherwise end every node's process, at every start.
+var ErrPanicked = errors.New("a command met a bug")
+
+// Proposal is a command on its way to the stream. Whoever takes one must Fail it, or give it to Apply.
+type Proposal struct {
+	Reader  bool // it is small, and may be one of a flood
+	Patient bool // it may wait a moment for company
+
+	request
+	command any
+	result  any
+}
+
+// Fail answers with an error.
+func (p *Proposal) Fail(err error) {
+	p.err = err
+	close(p.done)
+}
+
+// propose is run for a replica.
+func propose[R any](w *Writer, how manner, now time.Time, c command[R], patience time.Duration) (none R, err error) {
+	p := &Proposal{Reader: how.reader, Patient: how.patient, request: request{time: now, done: make(chan struct{})}, command: c}
+	if err := w.Ready(); err != nil {
+		return none, err
+	}
+	if err := w.opts.Propose(p); err != nil {
+		return none, err
+	}
+	if err := w.await(&p.request, patience); err != nil {
+		return none, err
+	}
+	return p.result.(R), nil
+}
+
+// Message is one of the stream's.
+type Message struct {
+	Sequence uint64
+	Stored   int64
+	Commands []byte      // as Proposal.Append wrote them
+	Own      []*Proposal // one for each, if they are this node's and are still awaited
+
+	commands []*streamed
+}
+
+// Apply decides the messages that follow Place, answers their proposals, and returns the place after each. An
+// error means that it stopped at one, of which nothing has been done, or that the disk is failing.
+func (w *Writer) Apply(messages []Message) (places []Place, err error) {
+	var unreadable error
+	readable := 0
+	for ; readable < len(messages); readable++ {
+		m := &messages[readable]
+		if m.commands, unreadable = w.readCommands(m.Commands); unreadable != nil {
+			break
+		}
+	}
+	for limit := len(messages); err == nil && len(places) < readable; {
+		var taken []Place
+		rest := messages[len(places):min(readable, len(places)+limit)]
+		err = w.inTurn(func() (err error) { taken, err = w.commitMessages(rest); return err })
+		if err != nil && len(rest) > 1 && len(taken) == 0 { // go as far as the message that is at fault
+			limit, err = 1, nil
+		}
+		for i := range taken {
+			rest[i].answer(err)
+		}
+		places = append(places, taken...)
+	}
+	err = cmp.Or(err, unreadable)
+	for _, m := range messages[len(places):] {
+		m.answer(fmt.Errorf("%w: this node has stopped applying commands", ErrBusy))
+	}
+	return places, err
+}
+
+func (m *Message) answer(failure error) {
+	for i, p := range m.Own {
+		if failure != nil {
+			p.Fail(failure)
+		} else {
+			p.result, p.err = m.commands[i].result, m.commands[i].err
+			close(p.done)
+		}
+	}
+}
+
+// inTurn runs work in the writer's goroutine, between batches.
+func (w *Writer) inTurn(work func() error) error {
+	done := make(chan error, 1)
+	select {
+	case w.errands <- func() { done <- work() }:
+		return <-done
+	case <-w.stop:
+		return ErrClosed
+	}
+}
+
+// commitMessages makes a batch of whole messages, as many as fit. What this node alone suffers from is
+// never a refusal, since the others accept: it ends the batch, with nothing done.
+func (w *Writer) commitMessages(messages []Message) (places []Place, err error) {
+	w.awaitRoom()
+	w.checkSpace()
+	if err := w.Ready(); err != nil {
+		return nil, err
+	}
+	b, place := w.begin(), w.Place()
+	b.Strict = true
+	for i := 0; i < len(messages) && !b.full(); i++ {
+		for _, s := range messages[i].commands {
+			if w.add(&b, &s.request) {
+				place.take(b.records[len(b.records)-1])
+			} else if store.IsFailure(s.err) || errors.Is(s.err, ErrPanicked) {
+				w.abandon(&b)
+				return nil, s.err
+			}
+		}
+		place.Sequence, place.Stored = messages[i].Sequence, messages[i].Stored
+		places = append(places, place)
+	}
+	if last := len(b.records) - 1; last >= 0 {
+		b.records[last] = withPlace(b.records[last], place)
+	}
+	if err = w.end(&b); w.queue.Last() != place.Position {
+		return nil, err
+	}
+	w.moveTo(place)
+	return places, err
+}
+
+func (s *streamed) decideSafely(t *turn) (err error) {
+	defer func() {
+		if cause := recover(); cause != nil {
+			err = fmt.Errorf("%w: %v\n%s", ErrPanicked, cause, debug.Stack())
+		}
+	}()
+	s.result, err = s.kind.decide(s.command, t)
+	return err
+}

@@ -1,0 +1,109 @@
+package writer_test
+
+import (
+	"encoding/json"
+	"fmt"
+	"math/rand/v2"
+	"net/netip"
+	"time"
+
+	"commentd/internal/identity"
+	. "commentd/internal/testbed"
+	"commentd/internal/writer"
+	"commentd/store"
+)
+
+// workload gives commands of every kind that a running node takes, many of which are refused. With one
+// seed, it gives the same commands to any writer that answers alike.
+type workload struct {
+	rng     *rand.Rand
+	w       *writer.Writer
+	store   *store.Store
+	now     time.Time
+	ids     []store.ID
+	bans    []string
+	jobs    []writer.Job
+	answers []string
+}
+
+func pick[T any](rng *rand.Rand, from ...T) T { return from[rng.IntN(len(from))] }
+
+func (l *workload) note(result any, err error) {
+	if err != nil {
+		result = err.Error()
+	}
+	l.answers = append(l.answers, string(Must(json.Marshal(result))))
+}
+
+func (l *workload) step() {
+	rng, w, staff := l.rng, l.w, writer.Staff{Actor: "desk", Reason: "a reason"}
+	// The nodes' clocks disagree, and so do their zones.
+	l.now = l.now.Add(time.Duration(rng.IntN(40)-10) * time.Second).In(time.FixedZone("", 3600*rng.IntN(9)))
+	person, id, thread := rng.IntN(12), pick(rng, l.ids...), fmt.Sprint("story/", rng.IntN(4))
+	by := writer.Reader{Author: store.Author{ID: fmt.Sprint("p", person), Name: "读者", Kind: store.Guest}, Address: netip.AddrFrom4([4]byte{192, 0, 2, byte(person)})}
+	switch rng.IntN(26) {
+	default:
+		post := &writer.Post{Time: l.now, Thread: thread, By: by, Text: fmt.Sprint("text ", rng.Int()), Parent: pick(rng, store.ID{}, store.ID{}, id),
+			Retry: writer.Retry{Key: rng.Uint64N(60), Body: rng.Uint64N(2)}, FirstTime: rng.IntN(8) == 0}
+		posted, err := w.Post(post)
+		if l.note(posted, err); err == nil {
+			l.ids = append(l.ids, store.ID{Slot: posted.Slot, Floor: posted.Floor})
+		}
+	case 0, 1, 2:
+		l.note(w.Vote(&writer.Vote{Time: l.now, ID: id, By: by, Value: int8(rng.IntN(3) - 1)}))
+	case 3:
+		l.note(nil, w.Report(&writer.Report{Time: l.now, ID: id, By: by, Reason: "abuse"}))
+	case 4:
+		l.note(w.Edit(&writer.Edit{Time: l.now, ID: l.ids[len(l.ids)-1], By: by, Text: "edited", HeldFor: pick(rng, nil, []string{"links"})}))
+	case 5:
+		l.note(nil, w.Withdraw(&writer.Withdraw{Time: l.now, ID: id, Author: by.ID}))
+	case 6, 7:
+		l.note(w.SetStatus(&writer.SetStatus{Time: l.now, Staff: staff, IDs: []store.ID{id, pick(rng, l.ids...)},
+			Versions: map[store.ID]uint32{id: 1}, Status: pick(rng, store.Approved, store.Approved, store.Spam, store.Deleted)}))
+	case 8:
+		l.note(w.Pin(&writer.Pin{Time: l.now, Staff: staff, ID: id, Pinned: rng.IntN(3) > 0}))
+	case 9:
+		var last store.AuditEntry
+		OK(l.store.AuditTrail(0, 1<<62, false, func(e store.AuditEntry) bool { last = e; return false }))
+		l.note(w.Undo(&writer.Undo{Time: l.now, Staff: staff, Entry: last}))
+	case 10:
+		l.note(w.DescribeThread(&writer.DescribeThread{Time: l.now, Staff: staff, Key: thread, Channel: pick(rng, nil, new(""), new("sport")),
+			Topics: pick(rng, nil, new([]string(nil)), &[]string{"storm"}), State: pick(rng, nil, new(store.Active), new(store.Active), new(store.Closed))}))
+	case 11:
+		change := map[string]json.RawMessage{"edit_seconds": []byte(pick(rng, "20", "null", "-1")), "moderation": []byte(pick(rng, `"pre"`, "null", "null"))}
+		l.note(w.ChangeSettings(&writer.ChangeSettings{Time: l.now, Staff: staff, Change: change}))
+	case 12:
+		l.note(nil, w.ChangeWords(&writer.ChangeWords{Time: l.now, Staff: staff, Block: writer.ListChange{Clear: rng.IntN(4) == 0, Add: []string{by.ID, thread}}}))
+	case 13:
+		banned, err := w.AddBan(&writer.AddBan{Time: l.now, Staff: staff, Range: Must(by.Address.Prefix(31)), Until: l.now.Add(5 * time.Minute), Remove: true})
+		l.note(banned, err)
+		l.bans, l.jobs = append(l.bans, banned.ID), append(l.jobs, *banned.Job)
+	case 14:
+		l.note(nil, w.LiftBan(&writer.LiftBan{Time: l.now, Staff: staff, ID: pick(rng, l.bans...)}))
+	case 15:
+		job, err := w.EraseAuthor(&writer.EraseAuthor{Time: l.now, Staff: staff, Author: by.ID})
+		l.note(job, err)
+		l.jobs = append(l.jobs, *job)
+	case 16:
+		l.note(w.Step(&writer.Step{Time: l.now, Job: pick(rng, l.jobs...), IDs: pick(rng, nil, []store.ID{id})}))
+	case 17:
+		if rng.IntN(2) == 0 {
+			l.note(w.AddAccount(&writer.AddAccount{Time: l.now, Staff: staff, Account: identity.Account{Name: thread}, Digest: by.ID}))
+		} else {
+			l.note(nil, w.RevokeAccount(&writer.RevokeAccount{Time: l.now, Staff: staff, Name: thread}))
+		}
+	case 18:
+		c := store.Comment{Author: by.Author, Text: "imported", Status: pick(rng, store.Approved, store.Rejected),
+			Origin: store.Origin{Source: "old", ID: fmt.Sprint(rng.IntN(5))}, Attrs: map[string]string{"a": "1", "b": "2", "c": "3"}}
+		l.note(w.Import(&writer.Import{Time: l.now, Comments: []writer.ImportedComment{{Thread: store.Thread{Key: thread}, Comment: c}}}))
+	}
+}
+
+// runWorkload returns every answer.
+func runWorkload(seed uint64, steps int, w *writer.Writer, s *store.Store) []string {
+	l := &workload{rng: Seeded(seed), w: w, store: s, now: time.Date(2024, 5, 1, 8, 0, 0, 0, time.UTC), ids: []store.ID{{}}, bans: []string{""}, jobs: []writer.Job{{}}}
+	for range steps {
+		l.step()
+	}
+	return l.answers
+}
