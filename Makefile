@@ -9,17 +9,22 @@ CORPUS ?= $(wildcard ../shared/corpus/zh.txt)
 
 GOLANGCI_VERSION := v2.12.2
 GOLANGCI ?= .tools/golangci-lint-$(GOLANGCI_VERSION)/golangci-lint
+NATS_VERSION := v2.15.3
+export NATS_SERVER ?= $(CURDIR)/.tools/nats-server-$(NATS_VERSION)/nats-server
 
 VERSION   ?= $(shell git describe --tags --always --dirty)
 PLATFORMS ?= linux-amd64 linux-arm64 darwin-amd64 darwin-arm64
 
-.PHONY: help run build install dist test lint bench soak fuzz
+.PHONY: help run cluster build install dist test lint bench soak fuzz
 
 help: ## List the targets
 	@sed -n 's/^\([a-z]*\):.*## /\1\t/p' $(MAKEFILE_LIST)
 
 run: build ## Serve the demo; DATA and LISTEN say where
 	bin/commentd serve --data $(DATA) --listen $(LISTEN) --demo
+
+cluster: build $(NATS_SERVER) ## Serve the demo from three nodes and three NATS servers, on loopback
+	deploy/cluster/local.sh $(DATA)-cluster
 
 build: ## Write the programs to bin/
 	CGO_ENABLED=0 go build -trimpath -o bin/ ./cmd/... ./bench/commentbench
@@ -39,7 +44,7 @@ dist: ## Write an archive for each of PLATFORMS to dist/
 	  rm -r dist/$$name; \
 	done
 
-test: ## Run the tests; RACE=1 adds the race detector
+test: $(NATS_SERVER) ## Run the tests; RACE=1 adds the race detector
 	go test $(if $(RACE),-race) ./...
 
 lint: $(GOLANGCI) node_modules ## Run the linters and the type checkers
@@ -48,7 +53,7 @@ lint: $(GOLANGCI) node_modules ## Run the linters and the type checkers
 	npx eslint .
 	npx tsc
 
-bench: build ## Measure speed beside baselines; ONLY names some of the benchmarks
+bench: build $(NATS_SERVER) ## Measure speed beside baselines; ONLY names some of the benchmarks
 	go run ./bench/ratios --corpus "$(CORPUS)" $(ONLY)
 
 soak: ## Run the programs under load and kill -9 for SOAK, and verify every write
@@ -63,6 +68,9 @@ fuzz: ## Run each fuzz target for FUZZ; the tests run only their seeds
 
 $(GOLANGCI):
 	GOBIN="$(abspath $(@D))" go install github.com/golangci/golangci-lint/v2/cmd/golangci-lint@$(GOLANGCI_VERSION)
+
+$(NATS_SERVER):
+	GOBIN="$(abspath $(@D))" go install github.com/nats-io/nats-server/v2@$(NATS_VERSION)
 
 node_modules: package-lock.json
 	npm ci --no-audit --no-fund

@@ -37,7 +37,7 @@ func TestInABrowser(t *testing.T) {
 		theDemoSite, theStaticExample, theCMSExample, theNginxExample,
 		aQueueIsWorkedFromTheKeyboard, selectionsAndBansAreUndone, editedTextIsNotApprovedUnread, twoModeratorsSplitAQueue,
 		aSearchShowsItsProgress, aFailedDecisionStaysInTheQueue, moderatorsComeAndGo, threadsAndBansAreManaged, wordListsAreEdited,
-		settingsAreSavedAndCharted, markupStaysTextInTheConsole, theDemosConsoleFitsAPhone,
+		settingsAreSavedAndCharted, markupStaysTextInTheConsole, theDemosConsoleFitsAPhone, theConsoleListsAClustersNodes,
 	} {
 		name := runtime.FuncForPC(reflect.ValueOf(flow).Pointer()).Name()
 		t.Run(name[strings.LastIndex(name, ".")+1:], func(t *testing.T) {

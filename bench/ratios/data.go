@@ -75,9 +75,10 @@ func overThreads(threads int) func(int) string {
 }
 
 // serve starts commentd on core 0.
-func (b *bench) serve(data string) (*child.Process, client.Client, error) {
+func (b *bench) serve(data string, flags ...string) (*child.Process, client.Client, error) {
 	cmd := b.onCore(0, filepath.Join(b.Bin, "commentd"), "serve", "--data", data, "--listen", "127.0.0.1:0", "--no-rate-limits")
-	cmd.Env = append(os.Environ(), "COMMENTD_ADMIN_TOKEN="+adminToken)
+	cmd.Args = append(cmd.Args, flags...)
+	cmd.Env = append(os.Environ(), "COMMENTD_ADMIN_TOKEN="+adminToken, "COMMENTD_SITE_SECRET="+adminToken)
 	process, base, err := child.Serve(cmd)
 	return process, client.Client{Base: base}, err
 }

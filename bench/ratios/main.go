@@ -45,6 +45,7 @@ var benchmarks = []struct {
 	{"desk", desk},
 	{"start", startUp},
 	{"archive", archiving},
+	{"cluster", clusters},
 }
 
 type measureCommand struct {

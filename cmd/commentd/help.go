@@ -9,7 +9,8 @@ Examples:
 
 	commentd serve --data data --demo
 	commentd serve --data /var/lib/commentd --admin-listen 127.0.0.1:9090
-	commentd serve --config /etc/commentd/commentd.toml`
+	commentd serve --config /etc/commentd/commentd.toml
+	commentd serve --data /var/lib/commentd --cluster nats://nats-a,nats://nats-b,nats://nats-c --node a`
 }
 
 func (backupCommand) Help() string {

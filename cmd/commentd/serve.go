@@ -39,6 +39,8 @@ type serveCommand struct {
 	ExactPages uint16 `default:"100" help:"Pages at either end of a thread that are always exact."`
 
 	PackAfter time.Duration `default:"168h" help:"Fold a small thread into a pack once its last comment is this old. 0s folds none."`
+
+	clusterFlags `group:"Cluster"`
 }
 
 // Validate is called by the parser.
@@ -56,7 +58,7 @@ func (c *serveCommand) Validate() error {
 		}
 		c.proxies = append(c.proxies, proxies)
 	}
-	return nil
+	return c.check()
 }
 
 func (c *serveCommand) Run(ctx context.Context) (err error) {
@@ -69,7 +71,7 @@ func (c *serveCommand) Run(ctx context.Context) (err error) {
 	opts.Writer.ReserveBytes = int64(c.ReserveMB) << 20
 	opts.Queue.RetainBytes = int64(c.RetainMB) << 20
 	opts.Store.ExactPages = int(c.ExactPages)
-	n, err := node.Open(c.Data, opts)
+	n, err := c.open(ctx, c.Data, opts)
 	if err != nil {
 		return err
 	}
@@ -81,7 +83,7 @@ func (c *serveCommand) Run(ctx context.Context) (err error) {
 	}
 	ctx, cancel := context.WithCancel(ctx)
 	group, ctx := errgroup.WithContext(ctx)
-	if err = c.start(ctx, group, n, server); err == nil {
+	if err = c.start(ctx, group, n.Node, server); err == nil {
 		systemd.Ready()
 		systemd.Watch(ctx, n.Probe)
 		<-ctx.Done()
@@ -92,12 +94,12 @@ func (c *serveCommand) Run(ctx context.Context) (err error) {
 	return errors.Join(err, group.Wait())
 }
 
-func (c *serveCommand) newServer(n *node.Node) (*api.Server, error) {
-	adminToken, err := secret(n, "COMMENTD_ADMIN_TOKEN", "admin-token")
+func (c *serveCommand) newServer(n opened) (*api.Server, error) {
+	adminToken, err := secret(n.Node, "COMMENTD_ADMIN_TOKEN", "admin-token")
 	if err != nil {
 		return nil, err
 	}
-	siteSecret, err := secret(n, "COMMENTD_SITE_SECRET", "site-secret")
+	siteSecret, err := secret(n.Node, "COMMENTD_SITE_SECRET", "site-secret")
 	if err != nil {
 		return nil, err
 	}
@@ -107,12 +109,16 @@ func (c *serveCommand) newServer(n *node.Node) (*api.Server, error) {
 			return nil, fmt.Errorf("COMMENTD_JWT_SECRET: %w", err)
 		}
 	}
-	if c.Demo {
-		if err := demo.Seed(n); err != nil {
+	if n.member != nil {
+		n.member.Share(siteSecret, os.Getenv("COMMENTD_JWT_SECRET"))
+	}
+	if c.Demo && (n.member == nil || n.member.Founded) {
+		if err := demo.Seed(n.Node); err != nil {
 			return nil, err
 		}
 	}
-	return api.New(n, authority, api.Options{Files: static.Files(c.Demo), TrustedProxies: c.proxies, NoRateLimits: c.NoRateLimits}), nil
+	opts := api.Options{Files: static.Files(c.Demo), TrustedProxies: c.proxies, NoRateLimits: c.NoRateLimits, Cluster: n.member}
+	return api.New(n.Node, authority, opts), nil
 }
 
 // secret is never a flag, which other users of the machine could read.

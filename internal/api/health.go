@@ -8,5 +8,10 @@ func (s *Server) ready(c call) error {
 	if err := s.node.Writer.Ready(); err != nil {
 		return err
 	}
+	if s.opts.Cluster != nil {
+		if err := s.opts.Cluster.Ready(); err != nil {
+			return err
+		}
+	}
 	return alive(c)
 }

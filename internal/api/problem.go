@@ -11,6 +11,7 @@ import (
 
 	"github.com/valyala/fasthttp"
 
+	"commentd/internal/cluster"
 	"commentd/internal/disk"
 	"commentd/internal/moderation"
 	"commentd/internal/pages"
@@ -86,6 +87,9 @@ var explained = []struct {
 func explain(err error) (p *problem, log bool) {
 	if p, ok := errors.AsType[*problem](err); ok {
 		return p, false
+	}
+	if trouble, ok := errors.AsType[*cluster.Trouble](err); ok { // the cluster has logged it
+		return refusal(fasthttp.StatusServiceUnavailable, trouble.Code, "%s", trouble.Detail), false
 	}
 	for _, k := range explained {
 		if errors.Is(err, k.err) {

@@ -14,6 +14,7 @@ import (
 
 	"github.com/valyala/fasthttp"
 
+	"commentd/internal/cluster"
 	"commentd/internal/identity"
 	"commentd/internal/netrange"
 	"commentd/internal/node"
@@ -39,6 +40,8 @@ type Options struct {
 	// TrustedProxies are the peers whose X-Forwarded-For is believed.
 	TrustedProxies netrange.Set
 	NoRateLimits   bool
+	// Cluster is nil on a single node.
+	Cluster *cluster.Member
 }
 
 // Server answers for one node, on any number of listeners.

@@ -30,5 +30,8 @@ func (s *Server) stats(c call) error {
 	if archiver, known := node.ReadHeartbeat(disk.OS{}, s.node.Dir); known {
 		reply["archive_lag_commands"] = max(s.node.Queue.Last(), archiver.Position) - archiver.Position
 	}
+	if s.opts.Cluster != nil {
+		reply["nodes"] = s.opts.Cluster.Nodes()
+	}
 	return c.sendValue(fasthttp.StatusOK, reply)
 }

@@ -16,12 +16,16 @@ func (VersionCommand) Help() string {
 	return "It also names the Go release and the platform.\n\nExamples:\n\n\tcommentd version\n\tarchiver version"
 }
 
-// Run prints the version that Go took from the repository's tag or commit.
+// Run prints them on one line.
 func (VersionCommand) Run(app *kong.Context) error {
-	version := "(unknown)"
-	if info, ok := debug.ReadBuildInfo(); ok {
-		version = info.Main.Version
-	}
-	_, err := fmt.Println(app.Model.Name, version, runtime.Version(), runtime.GOOS+"/"+runtime.GOARCH)
+	_, err := fmt.Println(app.Model.Name, Version(), runtime.Version(), runtime.GOOS+"/"+runtime.GOARCH)
 	return err
+}
+
+// Version returns the version that Go took from the repository's tag or commit.
+func Version() string {
+	if info, ok := debug.ReadBuildInfo(); ok {
+		return info.Main.Version
+	}
+	return "(unknown)"
 }

@@ -21,6 +21,8 @@ type Options struct {
 	Every time.Duration
 	// Budget is how many comments one request may look at, if its time allows: 100,000.
 	Budget int
+	// OnDuty is set in a cluster, and reports whether this is the node that finishes jobs.
+	OnDuty func() bool
 }
 
 // Desk may be used from several goroutines.

@@ -33,14 +33,21 @@ func (d *Desk) Work(job *writer.Job) (o Outcome) {
 }
 
 func (d *Desk) keepWorking(ctx context.Context) {
+	leftAfter := d.opts.Every
+	if d.opts.OnDuty != nil { // another node's request may have it
+		leftAfter += jobPatience
+	}
 	for pause := d.opts.Every; rest(ctx, pause); {
+		if d.opts.OnDuty != nil && !d.opts.OnDuty() {
+			continue
+		}
 		var jobs []*writer.Job
 		var malformed error
 		err := d.store.Values(writer.JobPrefix, "", func(v store.Value) bool {
 			job := new(writer.Job)
 			malformed = errors.Join(malformed, json.Unmarshal([]byte(v.Text), job))
 			// A new one is about to be taken up by its request.
-			if started, valid := writer.TimeOf(job.ID); valid && time.Since(time.UnixMicro(started)).Abs() >= d.opts.Every {
+			if started, valid := writer.TimeOf(job.ID); valid && time.Since(time.UnixMicro(started)).Abs() >= leftAfter {
 				jobs = append(jobs, job)
 			}
 			return len(jobs) < 100

@@ -46,7 +46,7 @@ func (n *Node) claim(opts Options) (err error) {
 	}
 	if n.Manifest, err = ReadManifest(n.fs, n.Dir); errors.Is(err, ErrNoStore) {
 		if err = disk.Sync(n.fs, filepath.Join(n.Dir, "..")); err == nil {
-			n.Manifest, err = createManifest(n.fs, n.Dir)
+			n.Manifest, err = createManifest(n.fs, n.Dir, opts.Manifest)
 		}
 	}
 	return err

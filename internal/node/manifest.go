@@ -1,6 +1,7 @@
 package node
 
 import (
+	"cmp"
 	"crypto/rand"
 	"encoding/json"
 	"errors"
@@ -31,6 +32,7 @@ type Manifest struct {
 	Tracking   threadkey.Tracking `json:"tracking_parameters"`
 	// Ancestry is zero unless the store was restored.
 	Ancestry Ancestry `json:"restored_from,omitzero"`
+	Stream   StreamID `json:"stream,omitzero,string"`
 }
 
 // Ancestry says where a restored store's history left that of the epoch before.
@@ -48,7 +50,7 @@ type Ancestry struct {
 	Branch string `json:"branch"`
 }
 
-// ReadManifest needs no lock, as a manifest never changes while the directory is open.
+// ReadManifest needs no lock, as a manifest is only ever replaced whole: by a restore, and on joining a cluster.
 func ReadManifest(fsys disk.FS, dir string) (m Manifest, err error) {
 	if _, err := fsys.Stat(filepath.Join(dir, unfinishedFile)); err == nil {
 		return m, fmt.Errorf("%s is %w: let that finish, or remove the directory and restore again", dir, errUnfinished)
@@ -77,13 +79,18 @@ func readManifestFile(fsys disk.FS, dir string) (m Manifest, err error) {
 	return m, nil
 }
 
+// NewManifest returns that of a store which does not exist yet.
+func NewManifest() Manifest {
+	return Manifest{Version: manifestVersion, ID: rand.Text(), Epoch: 1, AuthorSalt: rand.Text(), Tracking: threadkey.DefaultTracking()}
+}
+
 // createManifest is the first step of making a store, so a queue without one is not a new store.
-func createManifest(fsys disk.FS, dir string) (Manifest, error) {
+func createManifest(fsys disk.FS, dir string, given *Manifest) (Manifest, error) {
 	path := filepath.Join(dir, manifestFile)
 	if _, err := fsys.Stat(QueueDir(dir)); err == nil {
 		return Manifest{}, disk.Damage(path, 0, "it is missing, and the rest of the store is not")
 	}
-	m := Manifest{Version: manifestVersion, ID: rand.Text(), Epoch: 1, AuthorSalt: rand.Text(), Tracking: threadkey.DefaultTracking()}
+	m := *cmp.Or(given, new(NewManifest()))
 	return m, m.write(fsys, dir)
 }
 

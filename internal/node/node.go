@@ -32,7 +32,9 @@ type Options struct {
 	Visitor bool
 	// PackAfter is how old a thread's last comment must be for the daemon to fold it into a pack. With 0 it folds none.
 	PackAfter time.Duration
-	FS        disk.FS
+	// Manifest, if set, is given to a store that is created.
+	Manifest *Manifest
+	FS       disk.FS
 
 	Queue  mq.Options
 	Store  store.Options
@@ -79,6 +81,9 @@ func Open(dir string, opts Options) (*Node, error) {
 }
 
 func (n *Node) openParts(opts Options) (err error) {
+	if err := n.guardReplica(&opts); err != nil {
+		return err
+	}
 	opts.Queue.FS, opts.Store.FS, opts.Writer.FS = n.fs, n.fs, n.fs
 	if n.Queue, err = mq.Open(QueueDir(n.Dir), opts.Queue); err != nil {
 		return err

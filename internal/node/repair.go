@@ -43,6 +43,8 @@ func Repair(ctx context.Context, dir string, tell Repairs) (checked Checked, err
 	defer func() { err = errors.Join(err, n.Close()) }()
 	if err := n.claim(Options{MustExist: true, Visitor: true}); err != nil {
 		return checked, err
+	} else if n.Manifest.Stream != 0 {
+		return checked, fmt.Errorf("%s belongs to a cluster, from which a repair would make it differ: restore another node's backup instead", n.Dir)
 	}
 	if err := r.recover(); err != nil {
 		return checked, err

@@ -28,7 +28,7 @@ var errUnfinished = errors.New("an unfinished restore")
 // can open the directory until Restore has succeeded.
 func Restore(dir string, source Manifest, position uint64, fill func(*Node) (complete bool, err error)) (err error) {
 	n := &Node{Dir: filepath.Clean(dir), Manifest: source, fs: disk.OS{}, Metrics: prometheus.NewRegistry()}
-	n.Manifest.Epoch++
+	n.Manifest.fork()
 	if source.Version > manifestVersion {
 		return fmt.Errorf("the store has format version %d and this program writes version %d: use a newer one", source.Version, manifestVersion)
 	}
@@ -56,7 +56,7 @@ func RestoreFiles(dir string, unpack func() error, inspect func(*Node) error) (e
 	if err = unpack(); err == nil {
 		n.Manifest, err = readManifestFile(n.fs, n.Dir)
 	}
-	if n.Manifest.Epoch++; err == nil {
+	if n.Manifest.fork(); err == nil {
 		err = n.openParts(Options{Visitor: true})
 	}
 	if err == nil {
@@ -67,6 +67,9 @@ func RestoreFiles(dir string, unpack func() error, inspect func(*Node) error) (e
 	}
 	return n.finishRestore(Ancestry{Position: n.Queue.Last(), Backup: true})
 }
+
+// fork begins the next epoch, in no cluster.
+func (m *Manifest) fork() { m.Epoch, m.Stream = m.Epoch+1, 0 }
 
 // abandonRestore removes the mark last, so that a part of a store is never taken for a whole one.
 func (n *Node) abandonRestore() error {

@@ -160,6 +160,8 @@ export const names = {
     other_channel: ["That is in a channel which you do not moderate.", "该内容不在你负责的频道内。"],
     not_found: ["It no longer exists.", "该内容已不存在。"],
     busy: ["The server is busy. Try again.", "服务器繁忙，请重试。"],
+    no_quorum: ["Changes cannot be saved just now. Try again.", "暂时无法保存更改，请重试。"],
+    behind: ["This server is catching up with the others. Try again.", "此节点正在同步数据，请重试。"],
     rate_limited: ["Too fast. Wait a little.", "操作太频繁，请稍后再试。"],
     name_in_use: ["Another moderator has that name.", "已有同名的审核员。"],
     not_pinnable: ["Only an approved comment can be pinned.", "只能置顶已通过的评论。"],

@@ -33,6 +33,16 @@ export const phrases = {
   unreachable: ["The server cannot be reached.", "无法连接服务器。"],
   stillWorking: ["Not done: the change before it was still being saved.", "未执行：上一项操作仍在保存。"],
 
+  nodes: ["Nodes", "节点"],
+  nodeSelf: ["This one", "当前节点"],
+  nodeReady: ["Ready", "正常"],
+  nodeNotReady: ["Takes no writes", "无法写入"],
+  nodeSilent: ["Silent", "失联"],
+  nodeDiffers: ["Its data differs", "数据不一致"],
+  nodeSecrets: ["Its secrets differ", "密钥不一致"],
+  nodePosition: ["At command {}", "已执行 {} 条命令"],
+  nodesDiffer: ["The nodes' data differs. Tell whoever runs the site.", "各节点的数据不一致，请通知运维人员。"],
+
   searchFor: ["Text or name", "搜索内容或昵称"],
   filters: ["Filters", "筛选"],
   status: ["Status", "状态"],

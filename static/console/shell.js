@@ -56,7 +56,8 @@ export function showShell(signal, signOut) {
     const queues = pulse.history.at(-1)?.queues || {};
     for (const [name, size] of Object.entries(queues)) fill(/** @type {Element} */ (links.get(name)?.lastChild), size > 0 && number(size));
     document.title = `${queues.pending ? `(${number(queues.pending)}) ` : ""}${nameOf("page", current)} · commentd`;
-    const texts = [pulse.trouble, ...emergencies.map((name) => pulse.settings[name] && nameOf("banner", name))].filter(Boolean);
+    const differing = pulse.history.at(-1)?.nodes?.some((node) => node.differs && !node.silent);
+    const texts = [pulse.trouble, differing && t("nodesDiffer"), ...emergencies.map((name) => pulse.settings[name] && nameOf("banner", name))].filter(Boolean);
     if (texts.join("") !== banners.textContent) fill(banners, texts.map((text) => h("p", "", text)));
   }
 

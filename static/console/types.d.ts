@@ -76,6 +76,18 @@ export interface Entry {
   settings?: object;
 }
 
+export interface ClusterNode {
+  name: string;
+  self: boolean;
+  program: string;
+  position: number;
+  trouble?: string;
+  heard: string;
+  silent: boolean;
+  differs: boolean;
+  other_secrets: boolean;
+}
+
 export interface Stats {
   time: string;
   queues: Record<string, number>;
@@ -84,6 +96,7 @@ export interface Stats {
   reads: number;
   lag_seconds: number;
   archive_lag_commands?: number;
+  nodes?: ClusterNode[];
   spam_model: { trained: boolean; spam: number; ham: number };
 }
 

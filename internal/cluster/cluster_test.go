@@ -1,0 +1,105 @@
+package cluster_test
+
+import (
+	"fmt"
+	"path/filepath"
+	"testing"
+	"time"
+
+	"commentd/internal/cluster"
+	"commentd/internal/moderation"
+	"commentd/internal/natsserver"
+	"commentd/internal/node"
+	. "commentd/internal/testbed"
+	"commentd/internal/writer"
+	"commentd/store"
+)
+
+// The real binaries are tested in e2e. These cases need what a binary cannot be told.
+
+// site is one NATS server, and the nodes that are running on it.
+type site struct {
+	dir, url string
+	running  map[string]*cluster.Member
+}
+
+func newSite(t *testing.T) *site {
+	if _, err := natsserver.Find(); err != nil {
+		Lacking(t, fmt.Sprintf("a NATS server (%v)", err))
+	}
+	s := &site{dir: t.TempDir(), running: map[string]*cluster.Member{}}
+	server := Must(natsserver.Create(s.dir, 1, ""))[0]
+	OK(server.Start())
+	s.url = server.URL()
+	t.Cleanup(func() {
+		defer server.Kill()
+		for _, m := range s.running {
+			OK(m.Close())
+		}
+	})
+	return s
+}
+
+// run starts or restarts a node, as a program that knows a version of the commands.
+func (s *site) run(t *testing.T, name string, version int) *cluster.Member {
+	if m := s.running[name]; m != nil {
+		OK(m.Close())
+	}
+	opts := node.Options{Writer: writer.Options{Version: version}, Desk: moderation.Options{Every: 10 * time.Millisecond}}
+	s.running[name] = Must(cluster.Open(t.Context(), filepath.Join(s.dir, name), opts, cluster.Options{URLs: s.url, Node: name, Stream: "commentd"}))
+	return s.running[name]
+}
+
+func post(t *testing.T, m *cluster.Member) store.ID {
+	Eventually(t, "the node is ready", func() bool { return m.Ready() == nil })
+	by := writer.Reader{Author: store.Author{ID: "author", Kind: store.Guest}}
+	posted := Must(m.Node.Writer.Post(&writer.Post{Time: time.Now(), Thread: "story", By: by, Text: "a text"}))
+	return store.ID{Slot: posted.Slot, Floor: posted.Floor}
+}
+
+func sends(m *cluster.Member) int {
+	for _, family := range Must(m.Node.Metrics.Gather()) {
+		if family.GetName() == "commentd_cluster_command_version" {
+			return int(family.Metric[0].Gauge.GetValue())
+		}
+	}
+	return 0
+}
+
+func TestANewerVersionIsUsedOnlyOnceEveryNodeKnowsIt(t *testing.T) {
+	t.Parallel()
+	s := newSite(t)
+	upgraded, old := s.run(t, "a", 2), s.run(t, "b", 1)
+	Eventually(t, "the nodes hear each other", func() bool { return len(upgraded.Nodes()) == 2 })
+	post(t, upgraded)
+	OK(old.Close())
+	delete(s.running, "b")
+	Eventually(t, "the old node is silent", func() bool { return upgraded.Nodes()[1].Silent })
+	post(t, upgraded)
+	Equal(t, "the floor of a post on the old node, once it is back", post(t, s.run(t, "b", 1)).Floor, 3)
+
+	s.run(t, "b", 2)
+	Eventually(t, "the newer version is in use", func() bool { return sends(upgraded) == 2 })
+	post(t, upgraded)
+	late := s.run(t, "c", 1)
+	Eventually(t, "an old node stops", func() bool {
+		return late.Node.Writer.Position() == 3 && late.Nodes()[len(late.Nodes())-1].Trouble != ""
+	})
+	Contains(t, "why it is not ready", fmt.Sprint(late.Ready()), "cannot apply message 4", "upgrade this node")
+	Equal(t, "the floor of a post on it, once it is upgraded", post(t, s.run(t, "c", 2)).Floor, 5)
+}
+
+func TestAnotherNodeFinishesAJobWhoseNodeHasGone(t *testing.T) {
+	t.Parallel()
+	s := newSite(t)
+	first, second := s.run(t, "a", 1), s.run(t, "b", 1)
+	id := post(t, first)
+	Eventually(t, "the nodes hear each other", func() bool { return len(second.Nodes()) == 2 })
+	Must(first.Node.Writer.EraseAuthor(&writer.EraseAuthor{Time: time.Now(), Author: "author"}))
+	OK(first.Close())
+	delete(s.running, "a")
+	Eventually(t, "the comment is erased", func() bool {
+		c, _, err := second.Node.Store.Get(id)
+		return err == nil && c.Erased
+	})
+}

@@ -1,0 +1,146 @@
+package cluster
+
+import (
+	"cmp"
+	"context"
+	"log/slog"
+	"time"
+
+	"github.com/nats-io/nats.go"
+
+	"commentd/internal/writer"
+)
+
+const (
+	// checkEvery is how often a node that hears the messages as they are stored makes sure that it has missed none.
+	checkEvery = 500 * time.Millisecond
+	// moveAfter is how long a node stays with a server that cannot reach the stream, and may be the one that is cut off.
+	moveAfter     = 10 * time.Second
+	maxFetchCount = 1024
+)
+
+// follow applies the stream's messages in order. It skips none: whatever stops it, it tries that message again.
+func (m *Member) follow(ctx context.Context, stored chan *nats.Msg) {
+	for reached := time.Now(); ; {
+		err := m.catchUp(ctx)
+		if err == nil {
+			note(&m.health.following, "following the stream", nil)
+			err = m.listen(ctx, stored)
+		}
+		if ctx.Err() != nil {
+			return
+		}
+		if err == nil || isRefusal(err) {
+			reached = time.Now()
+		} else if time.Since(reached) > moveAfter && m.conn.IsConnected() {
+			reached = time.Now()
+			slog.Warn("trying another NATS server", "error", cmp.Or(m.conn.ForceReconnect(), err))
+		}
+		if err != nil {
+			note(&m.health.following, "following the stream", err)
+			m.outbox.failSent(troubleOf(err))
+			for len(stored) > 0 { // what comes back may be another history
+				<-stored
+			}
+			if rest(ctx, retryEvery); isRefusal(err) {
+				rest(ctx, checkEvery)
+			}
+		}
+	}
+}
+
+// catchUp applies all that the stream had when it was called.
+func (m *Member) catchUp(ctx context.Context) error {
+	began := time.Now()
+	s, err := m.checkStream(ctx)
+	if err != nil {
+		return err
+	}
+	for at := m.Node.Writer.Place(); at.Sequence < s.LastSeq; at = m.Node.Writer.Place() {
+		// The last that was applied comes again, to show that the stream is still the one it was.
+		messages, err := m.fetchSome(ctx, max(at.Sequence, 1), at.Sequence+1, maxFetchCount)
+		if err != nil {
+			return err
+		}
+		if again := messages[0]; again.sequence == at.Sequence {
+			if messages = messages[1:]; again.stored != at.Stored {
+				return m.lost(at)
+			}
+		}
+		if err := m.apply(ctx, messages); err != nil {
+			return err
+		}
+		if m.health.following.Load() != nil {
+			m.health.following.Store(behind)
+		}
+	}
+	m.health.current.Store(&began)
+	return nil
+}
+
+// listen applies messages as they are stored, until one is missed or it is time to check.
+func (m *Member) listen(ctx context.Context, stored chan *nats.Msg) error {
+	due := time.After(checkEvery)
+	for missed := false; !missed; {
+		var raw *nats.Msg
+		select {
+		case <-ctx.Done():
+			return ctx.Err()
+		case <-due:
+			return nil
+		case raw = <-stored:
+		}
+		var messages []message
+		for next := m.Node.Writer.Place().Sequence + 1; ; raw = <-stored {
+			heard, err := readMessage(raw)
+			if err != nil {
+				return err
+			} else if heard.sequence == next {
+				messages, next = append(messages, heard), next+1
+			}
+			if missed = heard.sequence > next; missed || len(stored) == 0 || len(messages) == cap(stored) {
+				break
+			}
+		}
+		if err := m.apply(ctx, messages); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+// apply goes as far as it can.
+func (m *Member) apply(ctx context.Context, messages []message) (obstacle error) {
+	next := m.Node.Writer.Place().Sequence + 1
+	opened := make([]writer.Message, 0, len(messages))
+	for i, stored := range messages {
+		commands, err := m.commandsOf(ctx, stored, next+uint64(i))
+		if obstacle = err; err != nil {
+			break
+		}
+		message := writer.Message{Sequence: stored.sequence, Stored: stored.stored, Commands: commands}
+		if stored.instance == m.instance {
+			message.Own = m.outbox.claim(stored.number)
+		}
+		opened = append(opened, message)
+	}
+	places, err := m.Node.Writer.Apply(opened)
+	if m.roster.passed(places); err != nil {
+		return cannotApply(next+uint64(len(places)), err)
+	}
+	return obstacle
+}
+
+func (m *Member) commandsOf(ctx context.Context, stored message, expected uint64) ([]byte, error) {
+	switch {
+	case stored.sequence != expected:
+		return nil, m.gap(expected, stored.sequence)
+	case stored.kind == ofCommands:
+		return stored.body, nil
+	case stored.kind == ofPart:
+		return nil, nil
+	case stored.kind == ofList:
+		return m.assemble(ctx, stored.body)
+	}
+	return nil, cannotApply(expected, writer.ErrNewerCommand)
+}

@@ -1,0 +1,116 @@
+package cluster
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"log/slog"
+	"time"
+
+	"github.com/nats-io/nats.go/jetstream"
+
+	"commentd/internal/disk"
+	"commentd/internal/node"
+	"commentd/internal/writer"
+)
+
+// joinPatience is how long a node that has never joined waits for NATS, whose servers may be starting too.
+const joinPatience = time.Minute
+
+// join opens the directory, and leaves it a member whose writer has its place in the stream.
+func (m *Member) join(ctx context.Context, dir string, opts node.Options) (err error) {
+	// Asked first, so that a refusal leaves the directory empty for the restore that it calls for.
+	if _, err := node.ReadManifest(disk.OrOS(opts.FS), dir); errors.Is(err, node.ErrNoStore) {
+		s, err := m.findStream(ctx, newOrigin(node.NewManifest(), 0, 0))
+		if err != nil {
+			return err
+		} else if s.Position > 0 || s.FirstSeq > 1 {
+			return refuse("the data directory is empty, and the stream %s does not hold all of the store's history: %s", m.opts.Stream, fromBackup)
+		}
+		opts.Manifest = &s.Manifest
+	}
+	if m.Node, err = node.Open(dir, opts); err != nil {
+		return err
+	}
+	if m.Node.Manifest.Stream == 0 {
+		if err := m.enrol(ctx); err != nil {
+			return err
+		}
+	}
+	if id := uint64(m.Node.Manifest.Stream); m.Node.Writer.Place().Stream != id {
+		if err := m.Node.Writer.EnterStream(id); err != nil {
+			return err
+		}
+	}
+	if place := m.Node.Writer.Place(); place.Position != m.Node.Queue.Last() {
+		return refuse("the store is at command %d, and the stream took it only to %d: %s", m.Node.Queue.Last(), place.Position, fromBackup)
+	}
+	if _, err := m.checkStream(ctx); isRefusal(err) {
+		return err
+	}
+	return nil
+}
+
+// enrol makes a member of a store that has been on its own, or has just been restored.
+func (m *Member) enrol(ctx context.Context) error {
+	n := m.Node
+	clock, err := n.Writer.Clock()
+	if err != nil {
+		return err
+	}
+	position, place := n.Queue.Last(), n.Writer.Place()
+	s, err := m.findStream(ctx, newOrigin(n.Manifest, position, clock))
+	switch {
+	case err != nil:
+		return err
+	case s.Manifest.ID != n.Manifest.ID:
+		return m.otherCluster(s)
+	case place.Stream == uint64(s.Manifest.Stream) && place.Position == position: // a member's backup
+		err = m.expectPlace(s, place)
+	case place.Stream != uint64(s.Manifest.Stream) && s.Position == position && s.Clock == clock:
+		err = m.expectPlace(s, writer.Place{})
+	default:
+		return refuse("the store is at its command %d, which is not where the stream %s continues from: %s", position, m.opts.Stream, fromBackup)
+	}
+	if err != nil {
+		return err
+	}
+	// A restore has begun a new epoch, in case it was a fork. It is not.
+	return n.Join(s.Manifest)
+}
+
+// findStream returns the stream, which it creates from the given origin if there is none.
+func (m *Member) findStream(ctx context.Context, proposed origin) (stream, error) {
+	for began, told := time.Now(), false; ; {
+		s, err := m.lookAtStream(ctx)
+		if errors.Is(err, jetstream.ErrStreamNotFound) {
+			if err = m.createStream(ctx, proposed); err == nil || errors.Is(err, jetstream.ErrStreamNameAlreadyInUse) {
+				s, err = m.lookAtStream(ctx)
+			}
+		}
+		switch {
+		case err == nil || isRefusal(err):
+			m.Founded = s.Manifest.Stream == proposed.Manifest.Stream
+			return s, err
+		case time.Since(began) > joinPatience:
+			return s, fmt.Errorf("join the stream %s: %w", m.opts.Stream, err)
+		case !told:
+			told = true
+			slog.Warn("waiting for the stream", "stream", m.opts.Stream, "error", err)
+		}
+		if !rest(ctx, retryEvery) {
+			return s, ctx.Err()
+		}
+	}
+}
+
+// checkStream returns the stream, if this member can go on in it.
+func (m *Member) checkStream(ctx context.Context) (stream, error) {
+	s, err := m.lookAtStream(ctx)
+	if errors.Is(err, jetstream.ErrStreamNotFound) {
+		return s, m.gone()
+	} else if err != nil {
+		return s, err
+	}
+	return s, m.expectStream(s, m.Node.Writer.Place())
+}

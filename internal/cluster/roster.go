@@ -1,0 +1,152 @@
+package cluster
+
+import (
+	"cmp"
+	"log/slog"
+	"maps"
+	"slices"
+	"sync"
+	"time"
+
+	"commentd/internal/writer"
+)
+
+const (
+	// A node is silent once its last heartbeat is this old, and forgotten much later: until then it may
+	// come back, and must find only commands that it knows.
+	silentAfter = 5 * beatEvery
+	forgetAfter = time.Hour
+	maxPeers    = 64
+	// recentPlaces is how many messages behind this one another node can be, and still be compared.
+	recentPlaces = 1 << 14
+)
+
+// peer is another node, as it last was.
+type peer struct {
+	Heartbeat
+	heard                 time.Time
+	differs, otherSecrets bool
+}
+
+func (p *peer) silent() bool { return time.Since(p.heard) > silentAfter }
+
+// roster is what a node knows of the others.
+type roster struct {
+	mu     sync.Mutex
+	name   string
+	began  time.Time
+	peers  map[string]*peer
+	recent [recentPlaces]writer.Place // this node's, by sequence number
+}
+
+func (r *roster) begin(name string, at writer.Place) {
+	r.mu.Lock()
+	defer r.mu.Unlock()
+	r.name, r.began, r.peers, r.recent[at.Sequence%recentPlaces] = name, time.Now(), map[string]*peer{}, at
+}
+
+func (r *roster) passed(places []writer.Place) {
+	r.mu.Lock()
+	defer r.mu.Unlock()
+	for _, p := range places {
+		r.recent[p.Sequence%recentPlaces] = p
+	}
+}
+
+func (r *roster) hear(h Heartbeat) {
+	r.mu.Lock()
+	defer r.mu.Unlock()
+	if r.peers[h.Name] == nil && len(r.peers) < maxPeers {
+		r.peers[h.Name] = new(peer)
+	}
+	if p := r.peers[h.Name]; p != nil {
+		p.Heartbeat, p.heard = h, time.Now()
+	}
+}
+
+// review compares each node with what this one had at the same message. Of two nodes, the one that is ahead can.
+func (r *roster) review(own Heartbeat) {
+	r.mu.Lock()
+	defer r.mu.Unlock()
+	maps.DeleteFunc(r.peers, func(_ string, p *peer) bool { return time.Since(p.heard) > forgetAfter })
+	for _, p := range r.peers {
+		if then := r.recent[p.Sequence%recentPlaces]; then.Stream != 0 && then.Sequence == p.Sequence {
+			differed := p.differs
+			if p.differs = then.Position != p.Position || then.Digest != p.Digest; p.differs && !differed {
+				slog.Error("another node's store differs from this one's: start the one that differs from the rest again from a backup",
+					"node", p.Name, "message", p.Sequence)
+			}
+		}
+		differed := p.otherSecrets
+		if p.otherSecrets = own.Secrets != "" && p.Secrets != "" && p.Secrets != own.Secrets; p.otherSecrets && !differed {
+			slog.Error("another node refuses this one's tokens: give all the same COMMENTD_SITE_SECRET and COMMENTD_JWT_SECRET", "node", p.Name)
+		}
+	}
+}
+
+func (r *roster) oldestVersion(own int, of func(*peer) int) int {
+	r.mu.Lock()
+	defer r.mu.Unlock()
+	for _, p := range r.peers {
+		own = min(own, of(p))
+	}
+	return own
+}
+
+// version returns the newest version of commands that every node knows, also those that only another remembers.
+func (m *Member) version() int {
+	if time.Since(m.roster.began) < silentAfter { // it has yet to hear them
+		return 1
+	}
+	return max(1, m.roster.oldestVersion(m.knows, func(p *peer) int {
+		if p.silent() {
+			return p.Knows
+		}
+		return p.AllKnow
+	}))
+}
+
+// onDuty picks one node for work that any could do: of those that take writes, the first by name.
+func (m *Member) onDuty() bool {
+	r := &m.roster
+	r.mu.Lock()
+	defer r.mu.Unlock()
+	for _, p := range r.peers {
+		if !p.silent() && p.Trouble == "" && p.Name < r.name {
+			return false
+		}
+	}
+	return m.Ready() == nil
+}
+
+// Status is one node, as another sees it.
+type Status struct {
+	Name     string `json:"name"`
+	Self     bool   `json:"self"`
+	Program  string `json:"program"`
+	Knows    int    `json:"command_version"`
+	Sequence uint64 `json:"sequence"`
+	Position uint64 `json:"position"`
+	Digest   uint64 `json:"digest,string"`
+	Trouble  string `json:"trouble,omitempty"`
+
+	Heard        time.Time `json:"heard"`
+	Silent       bool      `json:"silent"`
+	Differs      bool      `json:"differs"`
+	OtherSecrets bool      `json:"other_secrets"`
+}
+
+// Nodes returns this node and those that it has heard in the last hour, by name.
+func (m *Member) Nodes() (nodes []Status) {
+	self := &peer{Heartbeat: m.heartbeat(), heard: time.Now()}
+	m.roster.mu.Lock()
+	defer m.roster.mu.Unlock()
+	for _, p := range append(slices.Collect(maps.Values(m.roster.peers)), self) {
+		nodes = append(nodes, Status{
+			Name: p.Name, Self: p == self, Program: p.Program, Knows: p.Knows, Sequence: p.Sequence, Position: p.Position, Digest: p.Digest,
+			Trouble: p.Trouble, Heard: p.heard.UTC(), Silent: p.silent(), Differs: p.differs, OtherSecrets: p.otherSecrets,
+		})
+	}
+	slices.SortFunc(nodes, func(a, b Status) int { return cmp.Compare(a.Name, b.Name) })
+	return nodes
+}
