@@ -67,6 +67,7 @@ func threadsAndBansAreManaged(b tab) {
 
 	b.open("bans")
 	b.click("[data-key=add]")
+	b.see("dialog", "If their comments are removed, the author will see this.")
 	b.write("dialog [name=target]", "203.0.113.0/99")
 	b.click("dialog [data-key=submit]")
 	b.see("dialog .problem", "not an address or a range")

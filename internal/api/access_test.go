@@ -36,6 +36,7 @@ func TestEveryAdminRouteRefusesThoseWhoMayNotUseIt(t *testing.T) {
 		"DELETE bans/{id}":        {id: ban.ID},
 		"PATCH settings":          {body: object{"guests": false}},
 		"PUT words":               {body: object{"block": []string{"casino"}}},
+		"PATCH words":             {body: object{"add": object{"review": []string{"loans"}}}},
 		"POST moderators":         {body: object{"name": "New"}},
 		"DELETE moderators":       {body: object{"name": "By name"}},
 		"DELETE moderators/{id}":  {id: byID.id},
@@ -94,6 +95,20 @@ func TestAModeratorsListsHaveOnlyTheirChannels(t *testing.T) {
 	Equal(t, "the queue's size", find(sports.Client, "status=pending").Total, 1)
 	Equal(t, "the audit trail", len(auditOf(sports.Client)), 1)
 	Equal(t, "another channel's thread", call(sports.Client, "GET", "admin/comments?thread=news", nil), "403 other_channel")
+}
+
+func TestAModeratorCannotTakeTheKeysOfAnotherChannel(t *testing.T) {
+	s := newSite(t)
+	s.configure(object{"routes": []object{{"prefix": "news/", "channel": "news"}}})
+	s.describe(object{"thread": "trial", "channel": "news", "state": "closed"})
+	s.describe(object{"thread": "match", "channel": "sports"})
+	sports := s.moderator(object{"name": "Sports", "channels": []string{"sports"}}).Client
+	for _, change := range []object{
+		{"thread": "match", "aliases": []string{"trial"}}, {"thread": "match", "aliases": []string{"news/1"}}, {"thread": "news/1", "channel": "sports"},
+	} {
+		Equal(t, fmt.Sprint(change), call(sports, "PUT", "admin/threads", change), "403 other_channel")
+	}
+	Equal(t, "a key of nobody's", call(sports, "PUT", "admin/threads", object{"thread": "match", "aliases": []string{"final"}}), "")
 }
 
 // publicRequests gives, for each route that anyone may call, the ways of asking it about some comments.

@@ -36,6 +36,7 @@ func TestTheCMSVouchesForItsReaders(t *testing.T) {
 		Equal(t, cause, refusal(nil, err), "401 bad_token")
 		Contains(t, "the detail", err.Error(), cause)
 		Equal(t, "a read", Must(c.List("story", "")).Total, 3)
+		Equal(t, "a new guest", call(c, "POST", "guests", nil), "401 bad_token")
 	}
 }
 
@@ -78,6 +79,14 @@ func TestWhatIsLeftOutOfAThreadStaysAndNullClears(t *testing.T) {
 		Equal(t, field, call(s.admin, "PUT", "admin/threads", object{"thread": "story", field: value}), "422 bad_"+field)
 	}
 	Equal(t, "a wrong type", call(s.admin, "PUT", "admin/threads", object{"thread": "story", "topics": "rain"}), "400 bad_json")
+}
+
+func TestTheAuditTrailSaysWhatWasDoneToAThreadAndWhy(t *testing.T) {
+	s := newSite(t)
+	s.describe(object{"thread": "story", "title": "Storm"})
+	s.describe(object{"thread": "story", "title": "Storm", "state": "hidden", "topics": []string{"rain"}, "reason": "A court order"})
+	entry := Must(client.Call[struct{ Entries []object }](s.admin, "GET", "/api/v1/admin/audit", nil)).Entries[0]
+	Equal(t, "the entry", []any{entry["target"], entry["settings"], entry["reason"]}, []any{"story", object{"state": "hidden", "topics": []any{"rain"}}, "A court order"})
 }
 
 func TestAClosedThreadStillTakesReportsAndDeletions(t *testing.T) {

@@ -1,6 +1,7 @@
 package api
 
 import (
+	"cmp"
 	"crypto/sha256"
 	"encoding/binary"
 	"errors"
@@ -153,7 +154,8 @@ func (c call) retry(content ...string) (writer.Retry, error) {
 }
 
 func (s *Server) createGuest(c call) error {
-	if err := s.admitWrite(c); err != nil {
+	_, badToken := s.identify(&c.Request.Header) // a good one makes no difference
+	if err := cmp.Or(badToken, s.admitWrite(c)); err != nil {
 		return err
 	}
 	var body struct {

@@ -48,6 +48,7 @@ type threadBody struct {
 	State      optional[string]   `json:"state"`
 	Moderation optional[string]   `json:"moderation"`
 	Aliases    optional[[]string] `json:"aliases"`
+	Reason     string             `json:"reason"`
 }
 
 func (s *Server) putThread(c call) error {
@@ -55,9 +56,13 @@ func (s *Server) putThread(c call) error {
 	if err := c.decode(&body); err != nil {
 		return err
 	}
+	by, err := c.staffFor(body.Reason)
+	if err != nil {
+		return err
+	}
 	key, err := s.canonicalKey([]byte(body.Thread))
 	command := &writer.DescribeThread{
-		Time: time.Now(), Staff: c.staff(), Key: key,
+		Time: time.Now(), Staff: by, Key: key,
 		Title:      cleaned(body.Title, &err, "bad_title", cleanTitle),
 		URL:        cleaned(body.URL, &err, "bad_url", cleanURL),
 		Channel:    cleaned(body.Channel, &err, "bad_channel", plaintext.Label),

@@ -217,7 +217,7 @@ func (t *importing) describe(ic *ImportedComment) (found located, err error) {
 		found.Attrs = given.Attrs
 	}
 	for _, alias := range given.Aliases {
-		if free, err := t.freeAliases(found.Key, []string{alias}); errors.Is(err, ErrAliasInUse) {
+		if free, err := t.freeAliases(Staff{}, found.Key, []string{alias}); errors.Is(err, ErrAliasInUse) {
 			t.AliasesInUse++
 		} else if err != nil {
 			return found, err

@@ -1,6 +1,7 @@
 package writer
 
 import (
+	"encoding/json"
 	"errors"
 	"fmt"
 	"reflect"
@@ -41,7 +42,7 @@ func (d *DescribeThread) decide(t *turn) (store.Thread, error) {
 	replace(&thread.Moderation, d.Moderation)
 	replace(&thread.Topics, d.Topics)
 	replace(&thread.State, d.State)
-	if !d.Covers(thread.Channel) || (found.exists && !d.Covers(found.Channel)) {
+	if !d.Covers(thread.Channel) || !d.mayTake(&found) {
 		return thread, ErrOtherChannel
 	}
 	site, err := t.settings()
@@ -51,7 +52,7 @@ func (d *DescribeThread) decide(t *turn) (store.Thread, error) {
 		thread.Opened = t.now
 	}
 	if d.Aliases != nil {
-		if thread.Aliases, err = t.freeAliases(thread.Key, *d.Aliases); err != nil {
+		if thread.Aliases, err = t.freeAliases(d.Staff, thread.Key, *d.Aliases); err != nil {
 			return thread, err
 		}
 	}
@@ -61,7 +62,29 @@ func (d *DescribeThread) decide(t *turn) (store.Thread, error) {
 	if _, err := t.SetThread(thread); err != nil {
 		return thread, err
 	}
-	return thread, t.audit(d.Staff, "thread", thread.Key, Detail{Channels: []string{thread.Channel}})
+	return thread, t.audit(d.Staff, "thread", thread.Key, Detail{Channels: []string{thread.Channel}, Settings: changes(&found.Thread, &thread)})
+}
+
+// mayTake reports whether a key is in a channel that they cover, or has neither a thread nor a route to a channel.
+func (s Staff) mayTake(key *located) bool {
+	return s.Covers(key.Channel) || (!key.exists && key.Channel == "")
+}
+
+// changes returns the new value of each field that differs, by its name in the API.
+func changes(was, now *store.Thread) map[string]json.RawMessage {
+	fields := func(t *store.Thread) map[string]any {
+		return map[string]any{
+			"title": t.Title, "url": t.URL, "channel": t.Channel, "moderation": t.Moderation, "state": t.State.String(),
+			"topics": append([]string{}, t.Topics...), "aliases": append([]string{}, t.Aliases...),
+		}
+	}
+	before, changed := fields(was), map[string]json.RawMessage{}
+	for name, value := range fields(now) {
+		if !reflect.DeepEqual(value, before[name]) || (name == "state" && !was.Opened.Equal(now.Opened)) {
+			changed[name], _ = json.Marshal(value) // strings always encode
+		}
+	}
+	return changed
 }
 
 func replace[T any](field, with *T) {
@@ -71,7 +94,7 @@ func replace[T any](field, with *T) {
 }
 
 // freeAliases returns the keys that are to lead to a thread, unless one would hide something.
-func (t *turn) freeAliases(key string, asked []string) (aliases []string, err error) {
+func (t *turn) freeAliases(by Staff, key string, asked []string) (aliases []string, err error) {
 	for _, alias := range asked {
 		if alias == key || slices.Contains(aliases, alias) {
 			continue
@@ -80,6 +103,8 @@ func (t *turn) freeAliases(key string, asked []string) (aliases []string, err er
 		switch {
 		case err != nil:
 			return nil, err
+		case other.Key != key && !by.mayTake(&other):
+			return nil, ErrOtherChannel
 		case other.Key != alias && other.Key != key:
 			return nil, fmt.Errorf("%w: %q leads to the thread %q", ErrAliasInUse, alias, other.Key)
 		case other.Key == alias && (other.floors > 0 || len(other.Aliases) > 0):

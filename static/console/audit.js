@@ -21,7 +21,7 @@ function subject(entry, first) {
   const ids = idsOf(entry);
   if (ids.length) return link("search", { ids: ids.slice(0, maxPage).join() }, h("bdi", "", first?.text.slice(0, 200) || ids[0]));
   if (/^(ban|unban|erase.*)$/.test(action)) return targetLink(target);
-  if (action === "thread") return link("threads", { q: target.slice(0, 200) }, h("bdi", "", target));
+  if (action === "thread") return link("threads", { q: target.slice(0, 200) }, h("bdi", "", target), settings && ` ${JSON.stringify(settings)}`);
   return settings ? h("code", "", JSON.stringify(settings)) : h("bdi", "", target);
 }
 
@@ -58,7 +58,7 @@ export function recentDecisions(signal) {
 /** @param {Visit} visit */
 export async function auditPage({ signal }) {
   /** @param {Entry} entry */
-  const undo = (entry) => dialog(t("undo"), [h("p", "subject", deed(entry)), h("p", "", t(entry.action === "ban" ? "undoBanHint" : "undoHint")), reasonField()], {
+  const undo = (entry) => dialog(t("undo"), [h("p", "subject", deed(entry)), h("p", "", t(entry.action === "ban" ? "undoBanHint" : "undoHint")), reasonField(t("undoReasonHint"))], {
     label: t("undo"),
     work: async ({ reason }) => {
       const { changed, conflicts } = await send("POST", `audit/${entry.id}/undo`, { reason });

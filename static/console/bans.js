@@ -21,7 +21,7 @@ export function askBan(comment, remove, ban) {
   dialog(t("ban"), [
     known ? field(t("who"), known) : field(t("who"), input("target", "", { required: true, autofocus: true }), t("whoHint")),
     field(t("duration"), select("hours", ["1", "24", "168", "720", ""], (hours) => nameOf("duration", hours), "")),
-    reasonField(),
+    reasonField(t("banReasonHint")),
     field(t("removeComments"), checkbox("remove", remove)),
   ], {
     label: t("ban"),

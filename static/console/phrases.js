@@ -71,6 +71,8 @@ export const phrases = {
   rejectSome: ["Reject {} [comment|comments]", "拒绝 {} 条评论"],
   reason: ["Reason", "原因"],
   reasonHint: ["The author will see this.", "作者可以看到该原因。"],
+  banReasonHint: ["If their comments are removed, the author will see this.", "若同时删除评论，作者可以看到该原因。"],
+  undoReasonHint: ["The author of a comment that is not published will see this.", "评论若未公开，作者可以看到该原因。"],
   usualReasons: ["Off topic|Personal attack|Private information|Unfounded claim|Advertising", "与主题无关|人身攻击|泄露隐私|缺乏依据|广告推广"],
   because: ["Reason: {}", "原因：{}"],
   pinned: ["Pinned.", "已置顶。"],
