@@ -32,7 +32,7 @@ func TestInABrowser(t *testing.T) {
 		pollingCountsArrivalsPausesAndSlows, aRestartInMidPostMakesOneComment, aBusyDaemonIsWaitedFor,
 		aDraftSurvivesAndIsPosted, enterDuringCompositionDoesNotSubmit, aGuestRepliesVotesReportsEditsAndDeletes,
 		aPendingCommentIsShownToItsAuthorOnly, theFormFollowsTheSitesRules, moderationShowsInTheWidget, markupInEveryFieldStaysText,
-		ordersAndThreading, theSliderReachesAnyPage, permalinksLandOnTheComment, aBoardTakesReplies,
+		ordersAndThreading, theSliderReachesAnyPage, permalinksLandOnTheComment, aBoardTakesReplies, onlyWebAddressesBecomeLinks,
 		twoWidgetsKeepApart, aSinglePageSiteMountsAndDestroys, aTokenIsRenewedAfterA401, themesLanguagesAndPhones,
 		theDemoSite, theStaticExample, theCMSExample, theNginxExample,
 		aQueueIsWorkedFromTheKeyboard, selectionsAndBansAreUndone, editedTextIsNotApprovedUnread, twoModeratorsSplitAQueue,

@@ -228,3 +228,17 @@ func markupInEveryFieldStaysText(b tab) {
 	b.see(".cd-ranking a", markup)
 	b.count(`img, b, [onclick], [href^="javascript" i]`, 0)
 }
+
+// The daemon stores no such address, so the replies are made up.
+func onlyWebAddressesBecomeLinks(b tab) {
+	const article = `"thread":"story","title":"Storm","url":"javascript:alert(1)"`
+	s := newNewsSite(b.T)
+	s.file("/talk/api/v1/rankings", "application/json", `{"threads":[{`+article+`,"comments":1}]}`)
+	s.file("/talk/api/v1/comments", "application/json", `{"total":1,"page":1,"pages":1,"comments":[{`+article+`,"id":"b","floor":2,"text":"Hello",
+		"time":"2024-05-01T08:00:00Z","author":{"id":"u","kind":"user","picture":"javascript:alert(1)"},"parent":"a","quote":{"floor":1,"text":"Hi"}}]}`)
+	b.visit(s.proxiedPage(`<div data-commentd data-topic="all"></div><div data-commentd-ranking="day"></div>`))
+	b.see(".cd-source", "Storm")
+	b.see(".cd-ranking a", "Storm")
+	b.count(`.cd-when[href^="http"], .cd-quote [href^="http"]`, 2)
+	b.count(`img, [href^="javascript" i]`, 0)
+}
