@@ -3,7 +3,9 @@ package api
 import (
 	"cmp"
 	"encoding/json"
+	"net/netip"
 	"regexp"
+	"strings"
 	"time"
 
 	"github.com/valyala/fasthttp"
@@ -13,6 +15,9 @@ import (
 	"commentd/internal/writer"
 	"commentd/store"
 )
+
+// subscriberBits is the range of IPv6 addresses within which one reader moves freely.
+const subscriberBits = 64
 
 var authorID = regexp.MustCompile(`^[\w-]{1,255}$`)
 
@@ -34,6 +39,8 @@ func (b *banBody) command(c call) (ban *writer.AddBan, err error) {
 	case b.CIDR != "":
 		if ban.Range, err = netrange.Parse(b.CIDR); err != nil {
 			return nil, unacceptable("bad_cidr", "%v", err)
+		} else if address := ban.Range.Addr(); address.Is6() && !strings.Contains(b.CIDR, "/") {
+			ban.Range = netip.PrefixFrom(address, subscriberBits).Masked()
 		}
 	case !authorID.MatchString(b.Author):
 		return nil, errBadAuthor

@@ -81,8 +81,7 @@ func (s *Server) editComment(c call) error {
 	if edit.Text, err = s.cleanText(body.Text); err != nil {
 		return err
 	}
-	// An edit cannot change the name, so only the text is screened.
-	if edit.HeldFor, err = s.node.Desk.Screen(site, store.Author{Kind: c.caller.Kind}, edit.Text); err != nil {
+	if err := s.node.Desk.ScreenEdit(site, edit); err != nil {
 		return err
 	}
 	edited, err := s.node.Writer.Edit(edit)

@@ -63,6 +63,7 @@ func TestAThreadClosesWithAgeUntilItIsOpenedAgain(t *testing.T) {
 func TestListedWordsBlockOrHoldTextsNamesAndEdits(t *testing.T) {
 	s := newSite(t)
 	Contains(t, "a misnamed list", call(s.admin, "PUT", "admin/words", object{"blocklist": []string{"赌博"}}), "bad_json")
+	Contains(t, "one in a patch", call(s.admin, "PATCH", "admin/words", object{"add": object{"blocklist": []string{"赌博"}}}), "bad_json")
 	Equal(t, "the lists", call(s.admin, "PUT", "admin/words", object{"block": []string{"赌博", " ", "ass"}, "review": []string{"Pills"}}), "")
 	s.cutPower()
 	const blocked = "422 blocked_text"
@@ -94,6 +95,9 @@ func TestALongTextPastedAcrossThreadsIsHeldAndAShortOneIsNot(t *testing.T) {
 		s.post(fmt.Sprint("story/", i), long)
 	}
 	Equal(t, "a late copy", s.heldFor(s.Client, "last", long), []string{"duplicate"})
+	harmless := s.post("edited", "支持")
+	Equal(t, "an edit", call(s.As(harmless.Token), "PATCH", "comments/"+harmless.ID, object{"text": long}), "")
+	Equal(t, "what the edit left public", len(s.texts("edited")), 0)
 }
 
 func TestSpamIsLearnedFromTheModeratorsAndOnlyHeld(t *testing.T) {

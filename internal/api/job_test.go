@@ -122,3 +122,10 @@ func TestAddressesAreDroppedAfterTheirTime(t *testing.T) {
 	s.post("story", "hi")
 	Equal(t, "with none kept", find(s.admin, "thread=story").Comments[0].Address, "")
 }
+
+func TestAnErasedAuthorIsShownNoBlankComments(t *testing.T) {
+	s := newSite(t)
+	posted := s.post("story", "one")
+	Equal(t, "erasing", call(s.admin, "POST", "admin/authors/"+posted.Author.ID+"/erase", nil), "")
+	Equal(t, "their own", len(meIn(s.As(posted.Token), "story").Own), 0)
+}

@@ -95,6 +95,9 @@ func TestABanHoldsAnAuthorOrARangeUntilItEnds(t *testing.T) {
 	}, slices.Repeat([]string{banned}, 4))
 	Equal(t, "by address", []string{postFrom(s.Client, "192.0.2.200"), postFrom(s.Client, "::ffff:192.0.2.1"), postFrom(s.Client, "192.0.3.1"), postFrom(s.admin, "192.0.2.1")},
 		[]string{banned, banned, "", ""})
+	subscriber := s.ban(object{"cidr": "2001:db8:0:1::7"})
+	Equal(t, "by IPv6 address", []string{postFrom(s.Client, "2001:db8:0:1::8"), postFrom(s.Client, "2001:db8:0:2::7")}, []string{banned, ""})
+	undo(s.admin, subscriber.ID)
 	Equal(t, "lifted", []string{call(s.admin, "DELETE", "admin/bans/"+byAuthor.ID, nil), refusal(author.Post(hello))}, []string{"", ""})
 
 	until := time.Now().Add(500 * time.Millisecond)

@@ -128,3 +128,9 @@ func TestPinnedCommentsLeadTheFirstPage(t *testing.T) {
 	Must(s.admin.SetStatus("deleted", ids[1]))
 	Equal(t, "a removed one", []any{textsOf(Must(s.List("story", "")).Pinned), pin(1, true)}, []any{[]string{"25"}, "409 not_pinnable"})
 }
+
+func TestTheAuthorFilterAppliesToNamedComments(t *testing.T) {
+	s := newSite(t)
+	one, two := s.post("story", "one"), s.post("story", "two")
+	Equal(t, "found", find(s.admin, "ids="+one.ID+","+two.ID+"&author="+two.Author.ID).texts(), []string{"two"})
+}

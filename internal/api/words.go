@@ -16,6 +16,8 @@ type wordsBody struct {
 	Review []string `json:"review"`
 }
 
+func (b *wordsBody) given() bool { return b.Block != nil || b.Review != nil }
+
 // clean leaves out blank entries. A list that was not given stays nil.
 func (b *wordsBody) clean() error {
 	for name, list := range map[string]*[]string{"block": &b.Block, "review": &b.Review} {
@@ -48,7 +50,7 @@ func (s *Server) putWords(c call) error {
 	var body wordsBody
 	if err := cmp.Or(c.decode(&body), body.clean()); err != nil {
 		return err
-	} else if body.Block == nil && body.Review == nil {
+	} else if !body.given() {
 		return malformed("bad_json", `the body has no list: a PUT takes {"block":[…],"review":[…]}`)
 	}
 	return s.changeWords(c, writer.ListChange{Clear: body.Block != nil, Add: body.Block}, writer.ListChange{Clear: body.Review != nil, Add: body.Review})
@@ -62,7 +64,7 @@ func (s *Server) patchWords(c call) error {
 	}
 	if err := cmp.Or(c.decode(&body), body.Add.clean(), body.Remove.clean()); err != nil {
 		return err
-	} else if body.Block != nil || body.Review != nil {
+	} else if body.given() || (!body.Add.given() && !body.Remove.given()) {
 		return malformed("bad_json", `a PATCH takes {"add":{"block":[…]},"remove":{"review":[…]}}, and a PUT whole lists`)
 	}
 	return s.changeWords(c, writer.ListChange{Add: body.Add.Block, Remove: body.Remove.Block}, writer.ListChange{Add: body.Add.Review, Remove: body.Remove.Review})

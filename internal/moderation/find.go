@@ -229,7 +229,7 @@ func (s *search) consider(r store.Ref) error {
 		return err
 	case !covers(s.Channels, thread.Channel):
 		s.outside[r.Slot] = true
-	case s.Status != 0 && c.Status != s.Status, s.Reported && c.Queue() != store.ReportedQueue:
+	case s.Status != 0 && c.Status != s.Status, s.Reported && c.Queue() != store.ReportedQueue, s.Author != "" && c.Author.ID != s.Author:
 	case s.terms == nil || s.terms.In(c.Text) || s.terms.In(c.Author.Name):
 		s.Items = append(s.Items, Item{r, c, thread})
 	}

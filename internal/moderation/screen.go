@@ -19,6 +19,8 @@ var ErrBlocked = errors.New("the text or the name has a word that is not allowed
 // wordReason, and the word, is a reason for holding a comment.
 const wordReason = "word:"
 
+const duplicateReason = "duplicate"
+
 // wordLists is the matcher for the lists as they were at one revision of the store.
 type wordLists struct {
 	*wordlist.Matcher
@@ -75,8 +77,8 @@ func (d *Desk) ScreenName(name string) error {
 	return err
 }
 
-// Screen returns the reasons to hold what someone has written, or ErrBlocked. The staff pass.
-func (d *Desk) Screen(site *settings.Settings, author store.Author, text string) (heldFor []string, err error) {
+// screen returns the reasons to hold what someone has written, or ErrBlocked. The staff pass.
+func (d *Desk) screen(site *settings.Settings, author store.Author, text string) (heldFor []string, err error) {
 	words, err := d.matcher(false)
 	if err != nil || author.Kind == store.Staff {
 		return nil, err
@@ -101,11 +103,11 @@ func (d *Desk) Screen(site *settings.Settings, author store.Author, text string)
 
 // ScreenPost gives a post the filters' verdicts, or returns ErrBlocked.
 func (d *Desk) ScreenPost(site *settings.Settings, p *writer.Post) (err error) {
-	if p.HeldFor, err = d.Screen(site, p.By.Author, p.Text); err != nil || p.By.Kind == store.Staff {
+	if p.HeldFor, err = d.screen(site, p.By.Author, p.Text); err != nil || p.By.Kind == store.Staff {
 		return err
 	}
 	if site.HoldDuplicates && d.repeats.Pasted(p.Text, p.Thread, p.Time) {
-		p.HeldFor = append(p.HeldFor, "duplicate")
+		p.HeldFor = append(p.HeldFor, duplicateReason)
 	}
 	if site.TrustReaderTitles {
 		words := d.words.Load()
@@ -115,6 +117,18 @@ func (d *Desk) ScreenPost(site *settings.Settings, p *writer.Post) (err error) {
 	}
 	if site.HoldFirstTime {
 		p.FirstTime, err = d.isUnpublished(p.By.ID)
+	}
+	return err
+}
+
+// ScreenEdit is ScreenPost for an edit, which cannot change the name.
+func (d *Desk) ScreenEdit(site *settings.Settings, e *writer.Edit) (err error) {
+	if e.HeldFor, err = d.screen(site, store.Author{Kind: e.By.Kind}, e.Text); err != nil || e.By.Kind == store.Staff || !site.HoldDuplicates {
+		return err
+	}
+	thread, err := d.store.Thread(e.ID.Slot)
+	if thread.Key != "" && d.repeats.Pasted(e.Text, thread.Key, e.Time) {
+		e.HeldFor = append(e.HeldFor, duplicateReason)
 	}
 	return err
 }

@@ -11,7 +11,7 @@ const (
 // Personal is what one reader has done in one thread that its public pages do not show.
 type Personal struct {
 	Slot  store.Slot
-	Own   []store.Quoted // not approved, and not deleted by the reader; newest first
+	Own   []store.Quoted // not approved, nor deleted by the reader, nor erased; newest first
 	Votes []store.Vote
 }
 
@@ -30,7 +30,7 @@ func (r *Reader) Personal(key, reader string) (p Personal, err error) {
 			c, _, err := r.store.Get(store.ID{Slot: slot, Floor: floor})
 			if err != nil {
 				return err
-			} else if c.Status != store.Approved && !c.Withdrawn {
+			} else if c.Status != store.Approved && !c.Withdrawn && !c.Erased {
 				p.Own = append(p.Own, *Unquoted(&c, &thread))
 			}
 		}
