@@ -1,9 +1,12 @@
 package main
 
 import (
+	"bytes"
 	"errors"
 	"fmt"
+	"net/http"
 	"os"
+	"time"
 
 	"commentd/internal/child"
 	"commentd/internal/client"
@@ -59,9 +62,21 @@ func (b *bench) compareCluster(size int) (err error) {
 	if err := errors.Join(clusteredErr, baselineErr); err != nil {
 		return err
 	}
-	// The single node is paused for the cluster's turn. A paused cluster would lose its leader, so it idles through the other.
-	posts, err := b.rounds(b.rate(baseline), without(single, b.rate(clustered)))
+	// Each side's nodes are paused for the other's turn, since their views have a backlog to work off.
+	withoutMembers := b.rate(baseline)
+	for _, process := range processes[len(servers):] {
+		withoutMembers = without(process, withoutMembers)
+	}
+	posts, err := b.rounds(withoutMembers, without(single, func() (float64, error) {
+		if err := b.awaitMetric("commentd_cluster_ready 1", members...); err != nil {
+			return 0, err
+		}
+		return b.rate(clustered)()
+	}))
 	if err != nil {
+		return err
+	}
+	if err := b.awaitMetric("commentd_cluster_ready 1", members...); err != nil {
 		return err
 	}
 	for _, member := range members {
@@ -75,10 +90,31 @@ func (b *bench) compareCluster(size int) (err error) {
 	what := fmt.Sprintf("nodes and NATS servers: %d of each; ", size)
 	report(what+"posts", posts[1], "a single node", posts[0], "a second")
 
+	if err := b.awaitMetric("commentd_views_lag_commands 0", append(members, alone)...); err != nil {
+		return err
+	}
 	path := client.ListPath(largeThread, "")
 	reads, err := b.rounds(b.rate(&load{url: alone.Base + path, connections: readConnections}), b.rate(&load{url: members[0].Base + path, connections: readConnections}))
 	if err == nil {
 		report(what+"first page", reads[1], "a single node", reads[0], "a second")
 	}
 	return err
+}
+
+// awaitMetric waits until each daemon's metrics have had a line for a second, longer than a node takes to notice that it was paused.
+func (b *bench) awaitMetric(line string, daemons ...client.Client) error {
+	for began, missed := time.Now(), time.Now(); time.Since(missed) < time.Second; time.Sleep(100 * time.Millisecond) {
+		for _, daemon := range daemons {
+			reply, err := daemon.As(adminToken).Do(http.MethodGet, "/metrics", nil)
+			if err != nil {
+				return err
+			} else if !bytes.Contains(reply.Body, []byte("\n"+line+"\n")) {
+				missed = time.Now()
+			}
+		}
+		if missed.Sub(began) > 2*time.Minute {
+			return fmt.Errorf("a daemon's metrics never had %q", line)
+		}
+	}
+	return nil
 }
