@@ -12,7 +12,7 @@ import (
 	"commentd/store"
 )
 
-// BanPrefix, with its id, names the value that holds a Ban as JSON.
+// BanPrefix and an id name the value that holds a Ban as JSON.
 const BanPrefix = "ban/"
 
 const maxBans = 100_000

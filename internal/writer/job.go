@@ -12,10 +12,10 @@ import (
 // Work on many comments is a job: a value that says what is to be done, steps that may each be
 // repeated, and an end that removes the value. Whoever finds the value can finish the work.
 
-// JobPrefix, with its id, names the value that holds a Job as JSON.
+// JobPrefix and an id name the value that holds a Job as JSON.
 const JobPrefix = "job/"
 
-// ErasedPrefix, with an Author.ID, names the value which says that the author has been erased.
+// ErasedPrefix and an Author.ID name the value which says that the author has been erased.
 const ErasedPrefix = "erased/"
 
 // MaxStepIDs bounds a Step, so that other commands are never held up for long.
