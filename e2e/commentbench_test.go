@@ -60,7 +60,7 @@ func TestEachScenarioPlaysOnADaemonOfItsOwn(t *testing.T) {
 		{"moderation-storm --comments 500 --rate 200", "storm", "removals", 20, "100 removals a second succeed"},
 		{"pre-moderation --comments 100 --backlog 300 --rate 200 --posts 200", "moderating", "approvals", 20, "All 40 acknowledged posts"},
 		{"burst --articles 5 --comments 200 --quiet 100 --think 10ms --peak 1000 --hot-peak 1000 --write-kib 0 --sync 100ms", "overload", "hot reads", 60, "back to normal"},
-		{"long-tail --threads 50 --think 10ms --rate 300 --no-pack", "every thread", "cold reads", 60, "after kill -9"},
+		{"long-tail --threads 50 --think 10ms --rate 300", "every thread", "cold reads", 60, "after kill -9"},
 	} {
 		t.Run(strings.Fields(c.flags)[0], func(t *testing.T) {
 			t.Parallel()

@@ -84,7 +84,7 @@ type SlowServe struct {
 // Run serves on loopback until ctx ends.
 func (c *SlowServe) Run(ctx context.Context) (err error) {
 	runtime.GOMAXPROCS(max(2, runtime.GOMAXPROCS(0)))
-	n, err := node.Open(c.Data, node.Options{FS: slowFS{SlowDisk: c.SlowDisk}})
+	n, err := node.Open(c.Data, node.Options{FS: slowFS{SlowDisk: c.SlowDisk}, PackAfter: 168 * time.Hour})
 	if err != nil {
 		return err
 	}

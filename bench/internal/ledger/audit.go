@@ -7,9 +7,9 @@ import (
 
 const auditPageSize = 100
 
-// QueuePath returns the path of a thread's pending comments.
-func (t *Thread) QueuePath() string {
-	return "/api/v1/admin/comments?status=pending&thread=" + url.QueryEscape(t.Key)
+// DeskPath returns the path of the moderators' list of the thread's comments with a status.
+func (t *Thread) DeskPath(status string) string {
+	return "/api/v1/admin/comments?status=" + status + "&thread=" + url.QueryEscape(t.Key)
 }
 
 // Audit walks the thread, from its newest comment down to the oldest change, and its queue. Each acknowledged post must
@@ -31,7 +31,7 @@ func (t *Thread) Audit(get func(path string) ([]byte, error)) (acknowledged int,
 		return 0, t.Wrong("the total is %d, and the pages have %d comments", total, listed)
 	}
 	if t.anyHeld() {
-		if _, err := t.walk(get, t.QueuePath(), func(p *Page) (bool, error) { return true, t.tick(seen, p) }); err != nil {
+		if _, err := t.walk(get, t.DeskPath("pending"), func(p *Page) (bool, error) { return true, t.tick(seen, p) }); err != nil {
 			return 0, err
 		}
 	}

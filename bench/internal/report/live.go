@@ -8,29 +8,43 @@ import (
 	"commentd/bench/internal/load"
 )
 
-// Live returns a function that shows the generator's samples on standard error, about one a second.
+// Live returns a function that takes the generator's samples, and sums them up on standard error about once a second.
 func Live() func(load.Span) {
-	phase, shown := "", 0.0
+	var gathered []load.Span
 	return func(sample load.Span) {
+		if len(gathered) > 0 && gathered[0].Phase != sample.Phase {
+			gathered = nil
+		}
+		gathered = append(gathered, sample)
 		end := sample.Start + sample.Seconds
-		if sample.Phase == phase && end-shown < 0.9 {
-			return
+		if seconds := end - gathered[0].Start; seconds > 0.9 {
+			var streams []string
+			for _, m := range sample.Streams {
+				streams = append(streams, sumUp(gathered, m.Stream, seconds))
+			}
+			fmt.Fprintf(os.Stderr, "%5.1f s  %-12s  %s\n", end, sample.Phase, strings.Join(streams, "; "))
+			gathered = nil
 		}
-		phase, shown = sample.Phase, end
-		var streams []string
-		for _, m := range sample.Streams {
-			text := fmt.Sprintf("%s %.0f/s, p99 %s ms", m.Stream, m.Rate, short(m.Latency.P99))
-			if m.Refused > 0 {
-				text += fmt.Sprintf(", %d refused", m.Refused)
-			}
-			if m.Failed > 0 {
-				text += fmt.Sprintf(", %d failed", m.Failed)
-			}
-			if !m.KeptSchedule() {
-				text += ", behind schedule"
-			}
-			streams = append(streams, text)
-		}
-		fmt.Fprintf(os.Stderr, "%5.1f s  %-12s  %s\n", end, phase, strings.Join(streams, "; "))
 	}
+}
+
+// sumUp gives the worst of the samples' p99.
+func sumUp(samples []load.Span, stream string, seconds float64) string {
+	answered, refused, failed, p99, kept := 0, 0, 0, 0.0, true
+	for _, sample := range samples {
+		m := sample.Of(stream)
+		answered, refused, failed = answered+m.Answered, refused+m.Refused, failed+m.Failed
+		p99, kept = max(p99, m.Latency.P99), kept && m.KeptSchedule()
+	}
+	text := fmt.Sprintf("%s %.0f/s, p99 %s ms", stream, float64(answered)/seconds, short(p99))
+	if refused > 0 {
+		text += fmt.Sprintf(", %d refused", refused)
+	}
+	if failed > 0 {
+		text += fmt.Sprintf(", %d failed", failed)
+	}
+	if !kept {
+		text += ", behind schedule"
+	}
+	return text
 }

@@ -18,6 +18,8 @@ const (
 	recoverWithin = 5 * time.Second
 	// quickRefusal is in milliseconds. The daemon lets a cold read wait a second.
 	quickRefusal = 2000
+	// hotPatience is the p99 of hot reads, in milliseconds, past which they do not count as succeeding.
+	hotPatience = 500
 	// normalSlack, in milliseconds, is added to twice the earlier latency, which may be too small to measure twice alike.
 	normalSlack = 10
 	// calmShare is the part of what can be sustained that is offered before and after the overload.
@@ -125,7 +127,7 @@ func (c *Burst) overload(s *Session, hotPeak float64) error {
 	} else if err := s.Restart(daemon.SlowDisk{Sync: c.Sync, WriteKiB: c.WriteKiB, Seek: c.Seek}); err != nil {
 		return err
 	}
-	hot, posts, cold, removals := s.HotReads(), s.Posts(1), s.ColdReads(c.Articles), s.Removals()
+	hot, posts, cold, removals := s.HotReads(), s.Posts(1), s.ColdReads(c.Articles), s.DeskRemovals()
 	postPeak, err := s.peak(0, "post peak", load.Load{Stream: posts, Clients: 4 * postClients})
 	if err != nil {
 		return err
@@ -146,13 +148,10 @@ func (c *Burst) overload(s *Session, hotPeak float64) error {
 		return err
 	}
 
-	for _, stream := range []*load.Stream{hot, removals} {
-		lost := 0
-		for _, result := range results {
-			lost += result.Of(stream.Name).Lost()
-		}
-		s.goal(stream.Name+" keep succeeding in the overload", lost == 0, "%d did not; p99 %.1f ms", lost, results[1].Of(stream.Name).Latency.P99)
-	}
+	lost, p99 := worstOf(results, hot.Name)
+	s.goal(fmt.Sprintf("hot reads keep succeeding, 99%% within %d ms", hotPatience), lost == 0 && p99 <= hotPatience, "%d did not; p99 %.1f ms", lost, p99)
+	lost, p99 = worstOf(results, removals.Name)
+	s.goal("moderators keep succeeding", lost == 0, "%d did not; p99 %.1f ms", lost, p99)
 	for _, stream := range []*load.Stream{posts, cold} {
 		m := results[1].Of(stream.Name)
 		s.goal(fmt.Sprintf("%.0f %s a second succeed, or get a 503 within %d ms", m.Offered, m.Stream, quickRefusal),
@@ -169,6 +168,14 @@ func (c *Burst) overload(s *Session, hotPeak float64) error {
 		s.note("Some quiet threads were read twice, and so were not cold: there were %d cold reads, and --quiet is %d.", read, c.Quiet)
 	}
 	return nil
+}
+
+// worstOf returns what a stream lost in all the phases, and the p99 of its slowest.
+func worstOf(phases []load.Span, stream string) (lost int, p99 float64) {
+	for _, phase := range phases {
+		lost, p99 = lost+phase.Of(stream).Lost(), max(p99, phase.Of(stream).Latency.P99)
+	}
+	return lost, p99
 }
 
 // unusual returns the first stream that lost a request in the span, or was much slower than before.

@@ -64,39 +64,45 @@ func (s *Site) removeFrom(conn *load.Conn, t *ledger.Thread, number int) error {
 	return fmt.Errorf("%s has no comment left to remove: give it more with --comments", t.Key)
 }
 
-// queueEnd is a page of the queue, which moderators work through before they ask for another.
-type queueEnd struct {
+// listEnd is a page of a moderators' list, which they work through before they ask for another.
+type listEnd struct {
 	order string
 	mu    sync.Mutex
 	left  []ledger.Comment
 }
 
-// Approvals approves the first thread's pending comments one at a time, from either end of its queue in turn.
-func (s *Site) Approvals() *load.Stream {
-	t, ends := s.Ledger.Thread(0), [...]*queueEnd{{order: "oldest"}, {order: "newest"}}
+// Approvals approves the first thread's pending comments.
+func (s *Site) Approvals() *load.Stream { return s.desk("approvals", "pending", "approved") }
+
+// DeskRemovals removes comments of the first thread by the moderators' routes alone, as the console does.
+func (s *Site) DeskRemovals() *load.Stream { return s.desk("removals", "approved", "rejected") }
+
+// desk changes the status of one comment at a time, from either end of the list in turn.
+func (s *Site) desk(name, from, to string) *load.Stream {
+	t, ends := s.Ledger.Thread(0), [...]*listEnd{{order: "oldest"}, {order: "newest"}}
 	var turn atomic.Int64
-	return &load.Stream{Name: "approvals", Connections: moderatorConnections, Send: func(conn *load.Conn) (string, error) {
+	return &load.Stream{Name: name, Connections: moderatorConnections, Send: func(conn *load.Conn) (string, error) {
 		end := ends[turn.Add(1)%2]
-		id, serial, err := s.claim(conn, t, end)
+		id, serial, err := s.claim(conn, t, end, from)
 		if err == nil {
-			err = s.decide(conn, (*load.Conn).Do, t, id, serial, "approved")
+			err = s.decide(conn, (*load.Conn).Do, t, id, serial, to)
 		}
 		return end.order, err
 	}}
 }
 
-func (s *Site) claim(conn *load.Conn, t *ledger.Thread, end *queueEnd) (id string, serial int, err error) {
+func (s *Site) claim(conn *load.Conn, t *ledger.Thread, end *listEnd, status string) (id string, serial int, err error) {
 	end.mu.Lock()
 	defer end.mu.Unlock()
 	where := "&order=" + end.order
 	for range maxLooks {
 		for ; len(end.left) > 0; end.left = end.left[1:] {
-			if serial := t.BeginDecision(end.left[0], true); serial != 0 {
+			if serial := t.BeginDecision(end.left[0], status == "pending"); serial != 0 {
 				return end.left[0].ID, serial, nil
 			}
 		}
 		var page ledger.Page
-		reply, err := conn.Do(load.Request{Path: t.QueuePath() + where, Token: s.AdminToken})
+		reply, err := conn.Do(load.Request{Path: t.DeskPath(status) + where, Token: s.AdminToken})
 		if err == nil {
 			err = t.Decode(reply.Body, &page)
 		}
@@ -106,5 +112,5 @@ func (s *Site) claim(conn *load.Conn, t *ledger.Thread, end *queueEnd) (id strin
 			where = "&cursor=" + url.QueryEscape(page.Next)
 		}
 	}
-	return "", 0, fmt.Errorf("%s has no comment left to approve: give it more with --backlog", t.Key)
+	return "", 0, fmt.Errorf("%s has no %s comment left for the moderators: seed more", t.Key, status)
 }
