@@ -55,11 +55,16 @@ func between(phase string, start float64, from, to reading) Span {
 func (g *Generator) Play(ctx context.Context, address Address, phases ...Phase) ([]Span, error) {
 	ctx, abort := context.WithCancelCause(ctx)
 	defer abort(nil)
-	last := g.read()
-	end, lanes := last.at, layOut(phases, last.at)
-	var running sync.WaitGroup
+	lanes := layOut(phases)
 	for _, l := range lanes {
 		l.address, l.abort = address, abort
+		l.connect()
+	}
+	last := g.read()
+	end := last.at
+	var running sync.WaitGroup
+	for _, l := range lanes {
+		l.schedule(phases, last.at)
 		running.Go(func() { l.run(ctx) })
 	}
 	var results []Span
@@ -78,7 +83,7 @@ func (g *Generator) Play(ctx context.Context, address Address, phases ...Phase) 
 	return results, context.Cause(ctx)
 }
 
-func layOut(phases []Phase, start time.Time) (lanes []*lane) {
+func layOut(phases []Phase) (lanes []*lane) {
 	for _, phase := range phases {
 		for _, load := range phase.Loads {
 			if !slices.ContainsFunc(lanes, func(l *lane) bool { return l.stream == load.Stream }) {
@@ -88,15 +93,21 @@ func layOut(phases []Phase, start time.Time) (lanes []*lane) {
 	}
 	for _, phase := range phases {
 		for _, l := range lanes {
-			s := &stint{start: start, end: start.Add(phase.Length), all: newMeter(), actions: map[string]*meter{}}
+			s := &stint{all: newMeter(), actions: map[string]*meter{}}
 			if i := slices.IndexFunc(phase.Loads, func(load Load) bool { return load.Stream == l.stream }); i >= 0 {
 				s.Load = phase.Loads[i]
 			}
 			l.stints = append(l.stints, s)
 		}
-		start = start.Add(phase.Length)
 	}
 	return lanes
+}
+
+func (l *lane) schedule(phases []Phase, start time.Time) {
+	for i, s := range l.stints {
+		s.start, s.end = start, start.Add(phases[i].Length)
+		start = s.end
+	}
 }
 
 // watch samples a phase until its end. The result has rates, and as yet no tallies.

@@ -7,6 +7,10 @@ import (
 	"time"
 )
 
+// readyFor is the stall that an open loop has connections for from the start. Opening them in the midst of one would
+// keep both sides busy, and make it longer.
+const readyFor = 50 * time.Millisecond
+
 // stint is a lane's part in one phase.
 type stint struct {
 	Load
@@ -34,10 +38,39 @@ type lane struct {
 	tickets chan ticket // unbuffered, so a send succeeds only if a worker is idle
 	workers int
 	working sync.WaitGroup
-	clients []*Conn
 
 	mu     sync.Mutex
+	idle   []*Conn // a stack, so that few are in use while the server keeps up
 	recent *meter // since the last sample
+}
+
+// connect opens connections before the clock starts. One that fails is tried again, and counted, on its first use.
+func (l *lane) connect() {
+	for _, s := range l.stints {
+		for len(l.idle) < min(int(s.Rate*readyFor.Seconds()), l.stream.Connections) {
+			conn := &Conn{Address: l.address}
+			if l.idle = append(l.idle, conn); conn.connect() != nil {
+				return
+			}
+		}
+	}
+}
+
+func (l *lane) takeConn() *Conn {
+	l.mu.Lock()
+	defer l.mu.Unlock()
+	if len(l.idle) == 0 {
+		return &Conn{Address: l.address}
+	}
+	conn := l.idle[len(l.idle)-1]
+	l.idle = l.idle[:len(l.idle)-1]
+	return conn
+}
+
+func (l *lane) giveBack(conn *Conn) {
+	l.mu.Lock()
+	defer l.mu.Unlock()
+	l.idle = append(l.idle, conn)
 }
 
 // run returns once every request has ended.
@@ -51,19 +84,18 @@ func (l *lane) run(ctx context.Context) {
 	}
 	close(l.tickets)
 	l.working.Wait()
-	for _, conn := range l.clients {
+	for _, conn := range l.idle {
 		conn.Close()
 	}
 }
 
 func (l *lane) closedLoop(ctx context.Context, s *stint) {
-	for len(l.clients) < s.Clients {
-		l.clients = append(l.clients, &Conn{Address: l.address})
-	}
 	sleepUntil(ctx, s.start)
 	var clients sync.WaitGroup
-	for _, conn := range l.clients[:s.Clients] {
+	for range s.Clients {
 		clients.Go(func() {
+			conn := l.takeConn()
+			defer l.giveBack(conn)
 			for now := time.Now(); now.Before(s.end) && ctx.Err() == nil; {
 				now = l.send(conn, ticket{s, now}, now)
 			}
@@ -93,10 +125,10 @@ func (l *lane) openLoop(ctx context.Context, s *stint) {
 }
 
 func (l *lane) work(first ticket) {
-	conn := &Conn{Address: l.address}
-	defer conn.Close()
 	for t, more := first, true; more; t, more = <-l.tickets {
+		conn := l.takeConn()
 		l.send(conn, t, time.Now())
+		l.giveBack(conn)
 	}
 }
 

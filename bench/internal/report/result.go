@@ -70,7 +70,7 @@ func (r *Result) Remarks() []string {
 	schedule := "Every load was a closed loop, which has no schedule: its latency leaves out the wait to be sent."
 	if late := r.Late(); len(late) > 0 {
 		schedule = "The generator fell behind its schedule for " + strings.Join(late, ", ") +
-			". It was short of processor time or of connections. Latency includes that wait."
+			". It was short of processor time, or all its connections were waiting for the server. Latency includes that wait."
 	} else if slices.ContainsFunc(r.Phases, func(phase load.Span) bool {
 		return slices.ContainsFunc(phase.Streams, func(m load.Measured) bool { return m.Offered > 0 })
 	}) {

@@ -67,7 +67,7 @@ type Crowd struct {
 // Visitors returns a crowd that chooses among the first threads by a Zipf law. Think times are exponential, with the given mean.
 func (s *Site) Visitors(threads int, think time.Duration) *Crowd {
 	c := &Crowd{site: s, think: think, articles: rand.NewZipf(rand.New(rand.NewPCG(rand.Uint64(), 0)), zipfSlope, 1, uint64(threads-1))}
-	c.Stream = &load.Stream{Name: "visitors", Connections: 4 * readConnections, Send: func(conn *load.Conn) (string, error) {
+	c.Stream = &load.Stream{Name: "visitors", Connections: readConnections, Send: func(conn *load.Conn) (string, error) {
 		v, action := c.call()
 		err := c.act(conn, v, action)
 		c.release(v)
