@@ -41,7 +41,7 @@ type lane struct {
 
 	mu     sync.Mutex
 	idle   []*Conn // a stack, so that few are in use while the server keeps up
-	recent *meter // since the last sample
+	recent *meter  // since the last sample
 }
 
 // connect opens connections before the clock starts. One that fails is tried again, and counted, on its first use.

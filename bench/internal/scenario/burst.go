@@ -190,7 +190,7 @@ func unusual(span, before load.Span) (load.Measured, bool) {
 
 // recovered judges by the whole phase after the recovery. Its figure is the start of the first second with only normal samples.
 func (s *Session) recovered(before, recovery, after load.Span) {
-	name := fmt.Sprintf("latency is back to normal within %.0f s", recoverWithin.Seconds())
+	name := fmt.Sprintf("latency is back to normal within %.1f s", recovery.Seconds)
 	if m, found := unusual(after, before); found {
 		s.goal(name, false, "afterwards %s lost %d, and had a p99 of %.1f ms against %.1f before", m.Stream, m.Lost(), m.Latency.P99, before.Of(m.Stream).Latency.P99)
 		return
