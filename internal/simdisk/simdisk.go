@@ -205,6 +205,12 @@ func (f *FS) Lock(path string) (io.Closer, error) {
 	if f.locks[path] {
 		return nil, pathError("lock", path, disk.ErrLocked)
 	}
+	dir := f.find(filepath.Dir(path))
+	if dir == nil {
+		return nil, pathError("lock", path, syscall.ENOENT)
+	} else if name := filepath.Base(path); dir.names[name] == nil {
+		dir.change(change{name: name, target: &node{}})
+	}
 	f.locks[path] = true
 	return lock{f, path}, nil
 }

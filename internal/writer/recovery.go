@@ -15,17 +15,7 @@ import (
 
 const checkpointFile = "checkpoint"
 
-var checkpointFormat = wire.Format{Magic: "cdCP", Version: 2}
-
-// unwrapCheckpoint also takes version 1, which has no place.
-func unwrapCheckpoint(path string, file []byte) (body []byte, placed bool, err error) {
-	format := wire.Format{Magic: checkpointFormat.Magic, Version: 1}
-	if placed = format.Verify(path, file) != nil; placed {
-		format = checkpointFormat
-	}
-	body, err = format.Unwrap(path, file)
-	return body, placed, err
-}
+var checkpointFormat = wire.Format{Magic: "cdCP", Version: 1}
 
 // savedState is the writer's memory at a position up to which the store is durable.
 // See docs/formats/directory.md.
@@ -56,16 +46,14 @@ func (w *Writer) loadCheckpoint() error {
 	} else if err != nil {
 		return err
 	}
-	body, placed, err := unwrapCheckpoint(path, file)
+	body, err := checkpointFormat.Unwrap(path, file)
 	if err != nil {
 		return err
 	}
 	r := wire.NewReader(body)
 	w.checkpoints.position, w.clock = r.Fixed64(), int64(r.Fixed64())
 	w.checkpoints.addresses = addresses.End{Day: int64(r.Fixed64()), Count: int64(r.Fixed64())}
-	if placed {
-		w.place.Store(new(readPlace(&r)))
-	}
+	w.place.Store(new(readPlace(&r)))
 	for r.More() {
 		w.receipts.add(readReceipt(&r))
 	}
