@@ -60,8 +60,9 @@ type packingStep struct {
 
 func (st *packingStep) take(span span, p *pack, from Slot) error {
 	slots, err := st.looseSlots(from, span.last, maxExamined)
+	var unread error // one thread that cannot be read must not hold up all that follow it
 	for i := 0; i < len(slots) && err == nil; i++ {
-		if err = st.examine(p, slots[i]); st.size >= st.shelf.packBytes/2 || i+1 == maxExamined {
+		if unread = cmp.Or(unread, st.examine(p, slots[i])); st.size >= st.shelf.packBytes/2 || i+1 == maxExamined {
 			st.last = slots[i]
 			break
 		}
@@ -77,7 +78,7 @@ func (st *packingStep) take(span span, p *pack, from Slot) error {
 	for i := 0; i < len(st.spent) && err == nil; i++ {
 		err = st.removeFiles(st.spent[i])
 	}
-	return err
+	return cmp.Or(err, unread)
 }
 
 // examine passes over a damaged thread.
@@ -86,9 +87,11 @@ func (st *packingStep) examine(p *pack, slot Slot) error {
 	if err != nil {
 		return err
 	}
-	if same, err := st.filesAre(packed); err != nil || same {
-		st.spent = append(st.spent, packed)
+	if same, err := st.filesAre(packed); err != nil {
 		return err
+	} else if same {
+		st.spent = append(st.spent, packed)
+		return nil
 	}
 	h, last, err := st.peek(slot)
 	if err != nil || !h.exists() || h.position > st.Synced {
@@ -97,8 +100,7 @@ func (st *packingStep) examine(p *pack, slot Slot) error {
 	quiet := st.QuietSince.IsZero() || last <= st.QuietSince.UnixMicro()
 	if !quiet || indexLength(h.floors)+h.dataLength > maxFoldedBytes {
 		if packed.exists() && packed.dataLength < h.dataLength {
-			st.changes[slot] = folded{}
-			st.Dropped++
+			return st.dropCopy(slot, h.dataLength)
 		}
 		return nil
 	}
@@ -107,11 +109,21 @@ func (st *packingStep) examine(p *pack, slot Slot) error {
 	if t.index, err = st.readIfLength(st.basePath(slot)+indexSuffix, indexLength(h.floors)); t.index != nil {
 		t.data, err = st.readIfLength(st.basePath(slot)+dataSuffix, h.dataLength)
 	}
-	if t.data != nil {
+	if t.data != nil && err == nil {
 		st.changes[slot], st.size = t, st.size+t.size()
 		st.spent = append(st.spent, listing{slot: slot, dataLength: h.dataLength})
 	}
 	return err
+}
+
+// dropCopy keeps the copy of a thread that has lost data, for Repair.
+func (st *packingStep) dropCopy(slot Slot, dataLength int64) error {
+	stat, err := st.fs.Stat(st.basePath(slot) + dataSuffix)
+	if err == nil && stat.Size() >= dataLength {
+		st.changes[slot] = folded{}
+		st.Dropped++
+	}
+	return unless(err, fs.ErrNotExist)
 }
 
 // readIfLength returns nil if the file is missing, or has another length.

@@ -87,6 +87,7 @@ type repair struct {
 type repairedFloor struct {
 	entry
 	voted, textLost bool
+	empty           bool // as a repair leaves a lost comment
 }
 
 func (r *repair) lose(format string, args ...any) {
@@ -207,7 +208,7 @@ func (r *repair) add(c *Comment) {
 	r.floors = append(r.floors, repairedFloor{entry: entry{
 		record: r.append(CommentAdded, floor, c.appendBody(nil, 0)), floor: floor, time: c.Time.UnixMicro(),
 		version: c.Version, parent: c.Parent, up: c.Up, down: c.Down, status: c.Status, flags: c.flags(),
-	}})
+	}, empty: c.Text == "" && c.Author.ID == ""})
 }
 
 // addBlank leaves the entry to be filled in by the record of the erasure.
@@ -279,6 +280,8 @@ func (r *repair) reconcile(f *repairedFloor, old entry) {
 	case f.textLost:
 		want.status = Deleted
 		r.lose("%s is lost, and its floor is kept as an empty, deleted comment", name)
+	case f.empty && f.status == Deleted: // the last repair may have ended before it replaced the index
+		want.status = Deleted
 	case r.from.lost(old.record.offset) && want.status == Approved:
 		want.status = Pending
 		r.lose("%s has lost its last edit, and the text before that is held as pending", name)

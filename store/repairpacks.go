@@ -1,8 +1,9 @@
 package store
 
 import (
-	"errors"
+	"cmp"
 	"io/fs"
+	"path/filepath"
 
 	"commentd/internal/disk"
 )
@@ -36,16 +37,13 @@ func (s *Store) RepairPacks() (mended []error) {
 	return mended
 }
 
-// unpack leaves a thread only in files of its own, for Repair. A copy, even an old one, stands in for a lost data file.
+// unpack leaves a thread only in files of its own, for Repair.
 func (s *Store) unpack(slot Slot) error {
 	return unlessDamage(s.shelf.change(func() error {
-		return s.shelf.withCopy(slot, disk.Read, func(p *pack, l listing) error {
+		return s.shelf.withCopy(slot, func(p *pack, l listing) error {
 			copied, err := p.read(l)
-			if _, missing := s.fs.Stat(s.basePath(slot) + dataSuffix); err == nil && errors.Is(missing, fs.ErrNotExist) {
-				if s.hasFile(slot) {
-					copied.index = nil
-				}
-				err = s.writeFolded(copied)
+			if err == nil {
+				err = s.completeFiles(copied)
 			}
 			if err == nil {
 				err = s.Sync()
@@ -56,4 +54,31 @@ func (s *Store) unpack(slot Slot) error {
 			return s.shelf.rewrite(s.shelf.spanOf(slot), p, map[Slot]folded{slot: {}})
 		})
 	}))
+}
+
+// completeFiles takes from a copy, even an old one, what a thread's files lack. Each appears whole or
+// not at all, since the next attempt would take half a file for the thread's own.
+func (s *Store) completeFiles(copied folded) error {
+	base := s.basePath(copied.slot)
+	_, indexErr := s.fs.Stat(base + indexSuffix)
+	stat, dataErr := s.fs.Stat(base + dataSuffix)
+	err := cmp.Or(unless(indexErr, fs.ErrNotExist), unless(dataErr, fs.ErrNotExist), disk.MkdirAll(s.fs, filepath.Dir(base)))
+	s.noteUnsynced(copied.slot)
+	length := int64(len(copied.data))
+	if err == nil && indexErr != nil && (dataErr != nil || stat.Size() == length) {
+		err = disk.WriteAtomic(s.fs, base+indexSuffix, copied.index)
+	}
+	var kept []byte
+	switch {
+	case err != nil:
+		return err
+	case dataErr != nil:
+	case stat.Size() >= length || indexErr != nil: // only an index can tell what was removed since the copy
+		return nil
+	default:
+		if kept, err = disk.ReadFile(s.fs, base+dataSuffix); err != nil {
+			return err
+		}
+	}
+	return disk.WriteAtomic(s.fs, base+dataSuffix, kept, copied.data[len(kept):])
 }

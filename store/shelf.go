@@ -86,6 +86,17 @@ func (sh *shelf) spanOf(slot Slot) span {
 	return s
 }
 
+// maxSplitParts bounds the packs that one rewrite adds: of two halves only one can still be too large,
+// and a pack has fewer than 2¹⁶ threads.
+const maxSplitParts = 16
+
+// maySpillInto returns the earlier packs in which an interrupted split may have left a copy of the thread.
+func (sh *shelf) maySpillInto(slot Slot) []Slot {
+	firsts := *sh.firsts.Load()
+	own, _ := slices.BinarySearch(firsts, sh.spanOf(slot).first)
+	return firsts[max(0, own-maxSplitParts):own]
+}
+
 // with opens the pack whose span has the slot. It needs no lock.
 func (sh *shelf) with(slot Slot, mode disk.Mode, use func(*pack) error) error {
 	s := sh.spanOf(slot)
@@ -106,8 +117,8 @@ func (sh *shelf) with(slot Slot, mode disk.Mode, use func(*pack) error) error {
 }
 
 // withCopy calls use if a pack holds a copy of the thread.
-func (sh *shelf) withCopy(slot Slot, mode disk.Mode, use func(*pack, listing) error) error {
-	return sh.with(slot, mode, func(p *pack) error {
+func (sh *shelf) withCopy(slot Slot, use func(*pack, listing) error) error {
+	return sh.with(slot, disk.Read, func(p *pack) error {
 		l, err := p.find(slot)
 		if !l.exists() {
 			return err

@@ -13,7 +13,7 @@ import (
 // mapCopy makes a thread that lacks a file read its copy, if there is one. A power cut may have
 // kept one of the files that folding removed.
 func (s *Store) mapCopy(t *thread) error {
-	return s.shelf.withCopy(t.slot, disk.Read, func(p *pack, l listing) error {
+	return s.shelf.withCopy(t.slot, func(p *pack, l listing) error {
 		if same, err := s.filesAre(l); err != nil || (!same && s.hasFile(t.slot)) {
 			return err
 		}
@@ -49,7 +49,7 @@ func (s *Store) unfold(t *thread) error {
 
 // unfoldAgain is unfold for a replay whose writes start where a copy ends. Readers of the files see only final cells.
 func (s *Store) unfoldAgain(slot Slot, w *writes) error {
-	return unlessDamage(s.shelf.withCopy(slot, disk.Read, func(p *pack, l listing) error {
+	return unlessDamage(s.shelf.withCopy(slot, func(p *pack, l listing) error {
 		if l.dataLength != w.offset {
 			return nil
 		}
@@ -73,17 +73,26 @@ func (s *Store) writeFolded(t folded) error {
 
 // blankCopy does to the copy of an unfolded thread what an erasure does to its data file.
 func (s *Store) blankCopy(slot Slot, blanks []blank) error {
-	return unlessDamage(s.shelf.change(func() error {
-		return s.shelf.withCopy(slot, disk.Write, func(p *pack, l listing) error {
-			for _, b := range blanks {
-				if b.end() > l.dataLength {
-					continue
-				} else if _, err := p.WriteAt(b.record(slot), l.dataOffset()+b.offset); err != nil {
-					return err
-				}
+	blankIn := func(p *pack) error {
+		l, err := p.find(slot)
+		if !l.exists() {
+			return err
+		}
+		for _, b := range blanks {
+			if b.end() > l.dataLength {
+				continue
+			} else if _, err := p.WriteAt(b.record(slot), l.dataOffset()+b.offset); err != nil {
+				return err
 			}
-			return p.Sync()
-		})
+		}
+		return p.Sync()
+	}
+	return unlessDamage(s.shelf.change(func() error {
+		for _, first := range s.shelf.maySpillInto(slot) {
+			// Nothing reads such a copy and the next pass drops it, so this pack's trouble must not stop the writer.
+			_ = s.shelf.with(first, disk.Write, blankIn)
+		}
+		return s.shelf.with(slot, disk.Write, blankIn)
 	}))
 }
 

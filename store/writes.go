@@ -77,10 +77,14 @@ func (s *Store) writeFile(slot Slot, suffix string, write func(disk.File) error)
 			err = disk.With(s.fs, path, disk.Write, write)
 		}
 	}
+	s.noteUnsynced(slot)
+	return err
+}
+
+func (s *Store) noteUnsynced(slot Slot) {
 	s.mu.Lock()
 	defer s.mu.Unlock()
 	s.unsynced[slot] = struct{}{}
-	return err
 }
 
 // Replay writes events to the files again, blindly: after a crash, and after ErrWritesLost.
