@@ -182,6 +182,22 @@ vote by "ann" on comment S-2 is only in the archive
 	r.archiver("verify").expect(t, 1, slot+"-1101 is missing", "the archive is behind")
 }
 
+func (r *archiveRig) aCopyKeepsWhatARepairLost() {
+	t := r.t
+	r.importLines(importLine{"thread": "a", "text": "precious", "attrs": map[string]string{"k": "v"}}, importLine{"thread": "a", "text": "whole"})
+	r.archiveAndVerify()
+	editFile(Must(filepath.Glob(r.dir + "/threads/*/*/*.dat"))[0], flipAt("precious"))
+	run("commentd", "check", "--data", r.dir, "--repair").expect(t, 1, "-1 is lost")
+	r.archiver("run", "--once", "--copy").expect(t, 0, "has been copied")
+	Equal(t, "the comments", r.query("SELECT text, status FROM comments ORDER BY floor"), "precious|deleted\nwhole|approved")
+	Equal(t, "the attributes", r.query("SELECT value FROM comment_data"), "v")
+	r.archiver("verify").expect(t, 1, "-1 differs in author_id, text", "archiver restore")
+	r.withNewDir().archiver("restore").expect(t, 0, "2 comments")
+
+	r.outrun()
+	r.withDatabase(r.database + "new").archiveAndVerify("has been copied") // which gets the empty comment
+}
+
 func (r *archiveRig) theManualWorks() {
 	t := r.t
 	manual := string(Must(os.ReadFile(filepath.Join(Root(), "docs", "archive.md"))))

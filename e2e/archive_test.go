@@ -35,6 +35,7 @@ func TestArchive(t *testing.T) {
 				"EveryKindOfEventSurvives":       (*archiveRig).everyKindOfEventSurvives,
 				"CatchesUpWhilePostsGoOn":        (*archiveRig).catchesUpWhilePostsGoOn,
 				"VerifyAndRestoreNameTheDamage":  (*archiveRig).verifyAndRestoreNameTheDamage,
+				"ACopyKeepsWhatARepairLost":      (*archiveRig).aCopyKeepsWhatARepairLost,
 				"ForksAreRefused":                (*archiveRig).forksAreRefused,
 				"BackupsJoinOrAreRefused":        (*archiveRig).backupsJoinOrAreRefused,
 				"OtherArchiversAndStoresRefused": (*archiveRig).otherArchiversAndStoresAreRefused,

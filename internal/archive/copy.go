@@ -3,6 +3,7 @@ package archive
 import (
 	"cmp"
 	"log/slog"
+	"strings"
 
 	"commentd/internal/progress"
 	"commentd/store"
@@ -54,7 +55,8 @@ func (f *follower) copyRun() error {
 	} else if f.copyEnds = cmp.Or(f.copyEnds, run.Position); f.position < f.copyEnds {
 		return nil
 	}
-	next, from, rows := f.state, f.place, rowsOf(run.Contents)
+	whole, lost := withoutLost(run.Contents)
+	next, from, rows := f.state, f.place, rowsOf(whole)
 	next.place = run.Next
 	for i := range run.Contents.Comments {
 		if c := &run.Contents.Comments[i]; stamp(c.Time) > next.witnessAt {
@@ -65,7 +67,10 @@ func (f *follower) copyRun() error {
 		if err := f.conn.removeStale(from.Part, spanOf(from, run.Next), rows); err != nil {
 			return err
 		}
-		return f.conn.put(rows)
+		if err := f.conn.put(rows); err != nil {
+			return err
+		}
+		return f.conn.upsert(comments, rowsOf(lost)[comments], strings.Fields(standingColumns+decisionColumns))
 	})
 	if err != nil {
 		return err
@@ -77,6 +82,21 @@ func (f *follower) copyRun() error {
 		slog.Info("the store has been copied", "position", f.position)
 	}
 	return nil
+}
+
+// withoutLost sets apart the comments that only hold the floor of one that a repair could not save.
+// The archive may have the only copy of that one's text.
+func withoutLost(c store.Contents) (whole, lost store.Contents) {
+	whole = c
+	whole.Comments = nil
+	for _, comment := range c.Comments {
+		if comment.Text == "" && comment.Author.ID == "" && !comment.Erased {
+			lost.Comments = append(lost.Comments, comment)
+		} else {
+			whole.Comments = append(whole.Comments, comment)
+		}
+	}
+	return whole, lost
 }
 
 // removeStale clears the way for a run of the things that a store can take back. Comments and threads

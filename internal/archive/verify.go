@@ -154,5 +154,5 @@ func (v *verifier) remedy() (string, error) {
 	case !runs && (s.position < position || s.copying()):
 		return `the archive is behind and no archiver is connected to it, so run "archiver run --once" and verify again`, err
 	}
-	return `"archiver run --copy" writes again what is missing or differs`, err
+	return `"archiver run --copy" writes again what is missing or differs, unless it is the store that has lost something: then see "archiver restore"`, err
 }
