@@ -45,8 +45,8 @@ func (r *archiveRig) react(d *daemon, rng *rand.Rand, public []client.Comment) [
 	i := rng.IntN(len(public))
 	c, first := public[i], public[0]
 	switch rng.IntN(4) {
-	case 0:
-		r.send(d.admin(), "POST", "admin/comments/status", map[string]any{"ids": []string{c.ID}, "status": "spam"})
+	case 0: // not as spam, which would teach the filter to hold the later posts
+		r.send(d.admin(), "POST", "admin/comments/status", map[string]any{"ids": []string{c.ID}, "status": "deleted"})
 		return append(public[:i], public[i+1:]...)
 	case 1:
 		newest := public[len(public)-1]
