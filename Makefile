@@ -38,7 +38,7 @@ dist: ## Write an archive for each of PLATFORMS to dist/
 	set -e; for platform in $(PLATFORMS); do \
 	  name=commentd-$(VERSION)-$$platform; \
 	  CGO_ENABLED=0 GOOS=$${platform%-*} GOARCH=$${platform#*-} \
-	    go build -trimpath -ldflags=-s -o dist/$$name/bin/ ./cmd/commentd ./cmd/archiver; \
+	    go build -trimpath -buildvcs=true -ldflags=-s -o dist/$$name/bin/ ./cmd/commentd ./cmd/archiver; \
 	  git ls-files README.md deploy docs examples | tar -cf - -T - | tar -xf - -C dist/$$name; \
 	  tar -czf dist/$$name.tar.gz -C dist $$name; \
 	  rm -r dist/$$name; \
@@ -62,7 +62,7 @@ soak: ## Run the programs under load and kill -9 for SOAK, and verify every writ
 fuzz: ## Run each fuzz target for FUZZ; the tests run only their seeds
 	set -e; for package in $$(go list ./...); do \
 	  for target in $$(go test -list '^Fuzz' $$package | grep '^Fuzz'); do \
-	    go test $$package -run '^$$' -fuzz "^$$target\$$" -fuzztime $(FUZZ) -fuzzminimizetime 2s; \
+	    go test $$package -run '^$$' -fuzz "^$$target\$$" -fuzztime $(FUZZ) -fuzzminimizetime 100x; \
 	  done; \
 	done
 

@@ -109,6 +109,11 @@ func (r *repair) survey() error {
 		}
 		added[rec.floor] = added[rec.floor] || rec.kind.holdsComment()
 	})
+	for floor := range uint32(len(added)) { // a data file from a backup may be older than an erasure
+		if floor > 0 && r.from.oldEntry(floor).flags&flagErased != 0 {
+			r.erased[floor] = true
+		}
+	}
 	if r.info.Key == "" {
 		r.info = Thread{Key: r.from.firstKey(), State: Hidden}
 	}

@@ -171,3 +171,19 @@ func TestRepairLeavesAloneWhatItCannotRead(t *testing.T) {
 		}
 	}
 }
+
+func TestADataFileFromABackupUndoesNoErasure(t *testing.T) {
+	s, _ := simulated(t)
+	s.do(add(key, secret("SECRET 1"), store.Comment{Text: "kept"}))
+	name := goldenSlot.String() + ".dat"
+	older := s.files()[name]
+	s.do(erase(store.ID{Slot: goldenSlot, Floor: 1}))
+	files := s.files()
+	files[name] = older
+	s.put(goldenSlot, files)
+	s.repair(goldenSlot)
+	s.wantTexts(key, "kept")
+	if !s.get(key, 1).Erased || strings.Contains(s.files()[name], "SECRET") {
+		t.Error("the erased comment is back in the data file")
+	}
+}
