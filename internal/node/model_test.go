@@ -1,7 +1,6 @@
 package node_test
 
 import (
-	"encoding/json"
 	"fmt"
 	"log/slog"
 	"math/rand/v2"
@@ -11,6 +10,7 @@ import (
 	"testing"
 	"time"
 
+	"github.com/go-json-experiment/json"
 	"go.uber.org/goleak"
 
 	"commentd/internal/client"
@@ -122,7 +122,7 @@ func read(n *node.Node, key string, q store.Query) (page client.Page, err error)
 	} else if body, err = n.Pages.Append(nil, key, q); err != nil {
 		return page, err
 	}
-	return page, json.Unmarshal(body, &page)
+	return page, json.Unmarshal(body, &page, json.MatchCaseInsensitiveNames(true))
 }
 
 // comparePage checks one exact page against a thread's list, which is in the order asked for.
@@ -265,7 +265,7 @@ func (d *driver) importSome(key string, count int) error {
 		added = append(added, modelled{text: text, status: store.Approved})
 		command.Comments = append(command.Comments, writer.ImportedComment{
 			Thread:  store.Thread{Key: key},
-			Comment: store.Comment{Text: text, Status: store.Approved, Author: store.Author{Kind: store.Imported}, Origin: store.Origin{ID: text}},
+			Comment: store.Comment{Text: text, Status: store.Approved, Author: store.Author{Kind: store.Imported}, Origin: store.Origin{ID: fmt.Sprint(d.rng.Uint64())}},
 		})
 	}
 	if _, err := d.Writer.Import(command); err != nil {

@@ -95,6 +95,7 @@ func (n *Node) openParts(opts Options) (err error) {
 	n.parts = append(n.parts, n.Store)
 	n.Pages = pages.New(n.Store, opts.Pages)
 	opts.Writer.Applied, opts.Writer.Metrics = n.Pages.Applied, n.Metrics
+	opts.Writer.Reads = func() uint64 { return n.Pages.CacheStats().Hits + n.Pages.ColdReads() }
 	if n.Writer, err = writer.Open(n.Dir, n.Queue, n.Store, opts.Writer); err != nil {
 		return err
 	}

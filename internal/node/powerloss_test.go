@@ -1,6 +1,7 @@
 package node_test
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -66,7 +67,9 @@ func record(seed uint64, skip func(simdisk.Op) bool) (*history, error) {
 			return nil, err
 		}
 		for step := range 16 {
-			if err = d.step(cutKeys...); err == nil && step == 10 {
+			if step == 12 && life == 1 {
+				err = cmp.Or(d.pack(0), d.erase("busy", len(d.model["busy"])))
+			} else if err = d.step(cutKeys...); err == nil && step == 10 {
 				err = d.Views.Settle(context.Background())
 			}
 			if err != nil {

@@ -11,49 +11,69 @@ import (
 // ErrBusy reports a read that waited too long for its turn at the disk.
 var ErrBusy = errors.New("too many reads are waiting for the disk")
 
-// gate admits a few reads at a time, urgent ones first. A page fault blocks its thread without
+// urgency is a read's line at the gate.
+type urgency int
+
+const (
+	hot     urgency = iota // the first page of a thread that is in the cache, for which a crowd may be waiting
+	opening                // any other first page
+	ordinary
+)
+
+func urgencyOf(page int) urgency {
+	if page == 1 {
+		return opening
+	}
+	return ordinary
+}
+
+// gate admits a few reads at a time, the most urgent first. A page fault blocks its thread without
 // telling the scheduler, so unlimited cold reads would stall the cached ones too.
 type gate struct {
 	patience time.Duration
-	passed   atomic.Uint64 // reads that have ended
+	passed   atomic.Uint64
 
-	mu            sync.Mutex
-	free          int
-	urgent, other list.List // of chan struct{}, closed on admission
+	mu    sync.Mutex
+	free  int
+	lines [ordinary + 1]list.List // of waiter
+}
+
+type waiter struct {
+	since    time.Time
+	admitted chan struct{} // closed on admission
 }
 
 // pass runs read when its turn comes, or returns ErrBusy.
-func (g *gate) pass(urgent bool, read func() error) error {
-	if !g.enter(urgent) {
+func (g *gate) pass(u urgency, read func() error) error {
+	if !g.enter(u) {
 		return ErrBusy
 	}
 	defer g.leave()
+	g.passed.Add(1)
 	return read()
 }
 
-func (g *gate) enter(urgent bool) bool {
+func (g *gate) enter(u urgency) bool {
 	g.mu.Lock()
-	if g.free > 0 {
-		g.free--
+	line := &g.lines[u]
+	if admitted := g.free > 0; admitted || (u != hot && g.isStale(line)) {
+		g.free = max(g.free-1, 0)
 		g.mu.Unlock()
-		return true
+		return admitted
 	}
-	line, admitted := &g.other, make(chan struct{})
-	if urgent {
-		line = &g.urgent
-	}
-	place := line.PushBack(admitted)
+	w := waiter{time.Now(), make(chan struct{})}
+	place := line.PushBack(w)
 	g.mu.Unlock()
 
 	select {
-	case <-admitted:
+	case <-w.admitted:
 		return true
 	case <-time.After(g.patience):
 	}
 	g.mu.Lock()
 	defer g.mu.Unlock()
 	select {
-	case <-admitted:
+	case <-w.admitted:
 		return true
 	default:
 		line.Remove(place)
@@ -61,13 +81,17 @@ func (g *gate) enter(urgent bool) bool {
 	}
 }
 
+// isStale reports whether a line moves so slowly that a newcomer is better refused at once.
+func (g *gate) isStale(line *list.List) bool {
+	return line.Len() > 0 && time.Since(line.Front().Value.(waiter).since) > g.patience/4
+}
+
 func (g *gate) leave() {
-	g.passed.Add(1)
 	g.mu.Lock()
 	defer g.mu.Unlock()
-	for _, line := range [...]*list.List{&g.urgent, &g.other} {
-		if next := line.Front(); next != nil {
-			close(line.Remove(next).(chan struct{}))
+	for u := range g.lines {
+		if next := g.lines[u].Front(); next != nil {
+			close(g.lines[u].Remove(next).(waiter).admitted)
 			return
 		}
 	}
@@ -77,7 +101,7 @@ func (g *gate) leave() {
 func (g *gate) waiting() int {
 	g.mu.Lock()
 	defer g.mu.Unlock()
-	return g.urgent.Len() + g.other.Len()
+	return g.lines[hot].Len() + g.lines[opening].Len() + g.lines[ordinary].Len()
 }
 
 // ColdReads returns how many reads have been through the gate.

@@ -13,7 +13,7 @@ import (
 func occupy(t *testing.T, g *gate) (release func()) {
 	held := make(chan struct{})
 	go func() {
-		if err := g.pass(false, func() error { <-held; return nil }); err != nil {
+		if err := g.pass(ordinary, func() error { <-held; return nil }); err != nil {
 			t.Error(err)
 		}
 	}()
@@ -27,9 +27,9 @@ func TestTheGateAdmitsUrgentReadsFirstAndTheRestInOrder(t *testing.T) {
 		release := occupy(t, g)
 		var order []int
 		var readers sync.WaitGroup
-		for i, urgent := range []bool{false, true, false, true} {
+		for i, u := range []urgency{ordinary, opening, ordinary, hot} {
 			readers.Go(func() {
-				if err := g.pass(urgent, func() error { order = append(order, i); return nil }); err != nil {
+				if err := g.pass(u, func() error { order = append(order, i); return nil }); err != nil {
 					t.Error(err)
 				}
 			})
@@ -39,7 +39,7 @@ func TestTheGateAdmitsUrgentReadsFirstAndTheRestInOrder(t *testing.T) {
 			t.Errorf("%d are waiting, want 4", g.waiting())
 		}
 		release()
-		if readers.Wait(); !slices.Equal(order, []int{1, 3, 0, 2}) {
+		if readers.Wait(); !slices.Equal(order, []int{3, 1, 0, 2}) {
 			t.Errorf("they passed in the order %v", order)
 		}
 	})
@@ -50,11 +50,31 @@ func TestAReadThatWaitsTooLongIsRefusedAndLeavesTheLine(t *testing.T) {
 		g := &gate{free: 2, patience: time.Second}
 		for range 2 {
 			first, second := occupy(t, g), occupy(t, g)
-			if err := g.pass(true, func() error { return nil }); !errors.Is(err, ErrBusy) || g.waiting() != 0 {
+			if err := g.pass(opening, func() error { return nil }); !errors.Is(err, ErrBusy) || g.waiting() != 0 {
 				t.Errorf("got %v, and %d are waiting", err, g.waiting())
 			}
 			first()
 			second()
+		}
+	})
+}
+
+func TestALineThatHasStalledRefusesAllButHotReadsAtOnce(t *testing.T) {
+	synctest.Test(t, func(t *testing.T) {
+		g, read := &gate{free: 1, patience: time.Second}, func() error { return nil }
+		release, results := occupy(t, g), make(chan error, 3)
+		wait := func(u urgency) { go func() { results <- g.pass(u, read) }() }
+		wait(hot)
+		wait(opening)
+		time.Sleep(300 * time.Millisecond)
+		wait(hot)
+		if begun, err := time.Now(), g.pass(opening, read); !errors.Is(err, ErrBusy) || time.Since(begun) > 0 {
+			t.Errorf("got %v after %s", err, time.Since(begun))
+		}
+		synctest.Wait()
+		release()
+		if err := errors.Join(<-results, <-results, <-results); err != nil {
+			t.Error(err)
 		}
 	})
 }
@@ -66,5 +86,5 @@ func TestAReadThatPanicsGivesBackItsPlace(t *testing.T) {
 			t.Errorf("%d places are free", g.free)
 		}
 	}()
-	_ = g.pass(false, func() error { panic("a bug") })
+	_ = g.pass(ordinary, func() error { panic("a bug") })
 }

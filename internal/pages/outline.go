@@ -38,7 +38,7 @@ func (r *Reader) closeList(dst []byte, key string, number int, o store.Outline) 
 	}
 	pinned := storedPages.Get().(*store.Page)
 	defer storedPages.Put(pinned)
-	err := r.gate.pass(true, func() error { return r.store.ReadPinned(key, pinned) })
+	err := r.gate.pass(hot, func() error { return r.store.ReadPinned(key, pinned) })
 	if len(pinned.Comments) > 0 {
 		dst = appendAll(append(dst, `],"pinned":[`...), pinned)
 	}

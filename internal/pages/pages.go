@@ -79,7 +79,7 @@ func (r *Reader) Append(dst []byte, key string, q store.Query) ([]byte, error) {
 	}
 	page := storedPages.Get().(*store.Page)
 	defer storedPages.Put(page)
-	if err := r.gate.pass(q.Page == 1, func() error { return r.readPage(key, q, page) }); err != nil {
+	if err := r.gate.pass(urgencyOf(q.Page), func() error { return r.readPage(key, q, page) }); err != nil {
 		return dst, err
 	}
 	return r.closeList(appendAll(appendStoredHeading(dst, key, q, page), page), key, page.Number, page.Outline)
@@ -111,7 +111,7 @@ func (r *Reader) Count(key string) (int, error) {
 	if known {
 		return total, nil
 	}
-	err := r.gate.pass(false, func() (err error) {
+	err := r.gate.pass(ordinary, func() (err error) {
 		total, err = r.store.Count(key)
 		return err
 	})
@@ -120,7 +120,7 @@ func (r *Reader) Count(key string) (int, error) {
 
 // Get returns a comment of any status, and its thread.
 func (r *Reader) Get(id store.ID) (c store.Quoted, thread store.Thread, err error) {
-	err = r.gate.pass(false, func() (err error) {
+	err = r.gate.pass(ordinary, func() (err error) {
 		c, thread, err = r.store.Get(id)
 		return err
 	})
@@ -163,8 +163,14 @@ func (r *Reader) render(key string, choose func(total int) (first, last int)) (p
 // source is the Reader as the cache sees it.
 type source struct{ *Reader }
 
-func (s source) Load(key string, urgent bool, choose func(int) (int, int)) (run pagecache.Run, err error) {
-	err = s.gate.pass(urgent, func() (err error) {
+func (s source) Load(key string, isFirst bool, choose func(int) (int, int)) (run pagecache.Run, err error) {
+	u := ordinary
+	if _, cached := s.cache.Total(key); isFirst && cached {
+		u = hot
+	} else if isFirst {
+		u = opening
+	}
+	err = s.gate.pass(u, func() (err error) {
 		run, err = s.render(key, choose)
 		return err
 	})

@@ -17,7 +17,7 @@ type Personal struct {
 
 // Personal returns nothing for an unknown thread.
 func (r *Reader) Personal(key, reader string) (p Personal, err error) {
-	err = r.gate.pass(false, func() error {
+	err = r.gate.pass(ordinary, func() error {
 		slot, thread, err := r.find(key)
 		if p.Slot = slot; err != nil || thread.Key == "" {
 			return err
@@ -50,7 +50,7 @@ func Unquoted(c *store.Quoted, thread *store.Thread) *store.Quoted {
 
 // Thread returns what is known of a thread. The Key is empty if there is none.
 func (r *Reader) Thread(key string) (thread store.Thread, err error) {
-	err = r.gate.pass(true, func() (err error) {
+	err = r.gate.pass(opening, func() (err error) {
 		_, thread, err = r.find(key)
 		return err
 	})

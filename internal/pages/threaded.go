@@ -13,7 +13,7 @@ func (r *Reader) appendThreaded(dst []byte, key string, q store.Query) ([]byte, 
 	page, replies := storedPages.Get().(*store.Page), storedPages.Get().(*store.Page)
 	defer storedPages.Put(page)
 	defer storedPages.Put(replies)
-	err := r.gate.pass(q.Page == 1, func() error {
+	err := r.gate.pass(urgencyOf(q.Page), func() error {
 		if err := r.readPage(key, q, page); err != nil {
 			return err
 		}
@@ -65,7 +65,7 @@ func appendAfter(dst []byte, above uint32, replies *store.Page) []byte {
 func (r *Reader) AppendReplies(dst []byte, root store.ID, above uint32, size int) ([]byte, error) {
 	page := storedPages.Get().(*store.Page)
 	defer storedPages.Put(page)
-	if err := r.gate.pass(false, func() error { return r.store.ReadReplies(root, above, size, page) }); err != nil {
+	if err := r.gate.pass(ordinary, func() error { return r.store.ReadReplies(root, above, size, page) }); err != nil {
 		return dst, err
 	}
 	dst = appendAfter(append(appendNumber(dst, `{"total":`, page.Total), `,"next":`...), max(above, root.Floor), page)

@@ -37,7 +37,7 @@ func run[R any](w *Writer, how manner, now time.Time, c command[R]) (none R, err
 		return propose(w, how, now, c, patience)
 	}
 	result := new(R)
-	r := &request{time: now, grows: how.grows, patient: how.patient, decide: func(t *turn) (err error) {
+	r := &request{time: now, reader: how.reader, grows: how.grows, patient: how.patient, decide: func(t *turn) (err error) {
 		*result, err = c.decide(t)
 		return err
 	}}

@@ -16,12 +16,6 @@ const (
 	maxBatchThreads  = 2048
 )
 
-const (
-	lingerFor = 10 * time.Millisecond
-	// A batch this large means that commands come faster than they can be synced one by one.
-	crowdedBatch = 64
-)
-
 // turn is what a command may use while it is decided.
 type turn struct {
 	*store.Batch
@@ -38,9 +32,7 @@ type turn struct {
 
 // commit takes a batch, starting with first, from decision to answer.
 func (w *Writer) commit(first *request) {
-	if first.patient {
-		w.linger()
-	}
+	w.linger(first)
 	// Let requests that are ready to run join the batch, rather than wait out its sync.
 	runtime.Gosched()
 	w.awaitRoom()
@@ -66,6 +58,7 @@ func (w *Writer) commit(first *request) {
 // batch is the commands that share a sync.
 type batch struct {
 	*store.Batch
+	begun    time.Time
 	commands int
 	records  [][]byte
 
@@ -76,7 +69,7 @@ type batch struct {
 
 func (w *Writer) begin() batch {
 	w.records = w.records[:0]
-	return batch{Batch: w.store.Begin(), clock: w.clock, notes: len(w.notes)}
+	return batch{Batch: w.store.Begin(), begun: time.Now(), clock: w.clock, notes: len(w.notes)}
 }
 
 // add decides a command, and reports whether it changed anything.
@@ -95,9 +88,8 @@ func (b *batch) full() bool {
 
 // end makes a batch durable, and applies it.
 func (w *Writer) end(b *batch) (err error) {
-	if w.committed = time.Now(); b.commands >= crowdedBatch {
-		w.crowded.Store(w.committed.UnixNano())
-	}
+	w.pace.committed = time.Now()
+	defer w.pace.noteBatch(b.commands, b.begun)
 	if len(b.records) == 0 {
 		b.Discard()
 	} else if err = w.log(b.records); err != nil {
@@ -119,14 +111,6 @@ func (w *Writer) abandon(b *batch) {
 	b.Discard()
 	w.clock, w.rules, w.notes = b.clock, rules{}, w.notes[:b.notes]
 	w.receipts.discard()
-}
-
-// linger lets a trickle of votes share a sync, unless a moderator is waiting. Each sync takes
-// processor time from the readers, and nobody notices a vote's answer coming a moment later.
-func (w *Writer) linger() {
-	if len(w.others) == 0 {
-		time.Sleep(lingerFor - time.Since(w.committed))
-	}
 }
 
 // decide returns a command's queue record, or nil if it changes nothing.

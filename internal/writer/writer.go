@@ -37,6 +37,8 @@ var (
 type Options struct {
 	// Applied is told what each batch changed, before the batch is answered.
 	Applied func([]store.Change)
+	// Reads counts the pages that have been served.
+	Reads func() uint64
 	// ReserveBytes is the free space below which nothing new is accepted: 64 MiB.
 	ReserveBytes int64
 	// A checkpoint starts once this much has been queued (32 MiB), or this long after a change (30 s).
@@ -46,7 +48,7 @@ type Options struct {
 	RetryEvery time.Duration
 	// Patience is how long a caller waits for its answer: 10 s.
 	Patience time.Duration
-	// Backlog is how many posts may be waiting: 4,096.
+	// Backlog is how many posts may be waiting, if the disk is quick: 4,096.
 	Backlog int
 	// Propose makes the writer a replica. It takes each command to the stream, without waiting.
 	Propose func(*Proposal) error
@@ -77,11 +79,10 @@ type Writer struct {
 	applied        atomic.Uint64
 	place          atomic.Pointer[Place]
 	deadlines      deadlines
-	crowded        atomic.Int64 // when a batch last was, in Unix nanoseconds
+	pace           pace
 
 	// The rest belongs to the writer's goroutine.
-	clock       int64     // Unix microseconds of the last command that changed anything
-	committed   time.Time // when the last batch was
+	clock       int64 // Unix microseconds of the last command that changed anything
 	rules       rules
 	turn        turn
 	records     []byte // of the batch, end to end
@@ -99,6 +100,7 @@ type Writer struct {
 type request struct {
 	time    time.Time
 	grows   bool // it adds comments, and so is refused when space is short
+	reader  bool
 	patient bool // it may wait a moment for company
 	decide  func(*turn) error
 	err     error
@@ -145,11 +147,6 @@ func (w *Writer) Position() uint64 { return w.applied.Load() }
 
 // Addresses returns the log of readers' addresses, for reading.
 func (w *Writer) Addresses() *addresses.Log { return w.addresses }
-
-// Crowded reports whether commands are coming about as fast as they can be taken, so that background work should wait.
-func (w *Writer) Crowded() bool {
-	return time.Since(time.Unix(0, w.crowded.Load())) < 250*time.Millisecond
-}
 
 // Remembers reports whether a post may be the repeat of one that has been stored.
 func (w *Writer) Remembers(r Retry) bool { return r != (Retry{}) && w.receipts.has(r.Key) }
@@ -200,12 +197,14 @@ func (w *Writer) enqueue(line chan *request, r *request) error {
 	if w.closed {
 		return ErrClosed
 	}
-	select {
-	case line <- r:
-		return nil
-	default:
-		return fmt.Errorf("%w: %d commands are waiting", ErrBusy, cap(line))
+	if !r.reader || w.pace.admits(len(line)) {
+		select {
+		case line <- r:
+			return nil
+		default:
+		}
 	}
+	return fmt.Errorf("%w: %d commands are waiting", ErrBusy, len(line))
 }
 
 func (w *Writer) run() {
@@ -224,6 +223,9 @@ func (w *Writer) run() {
 		case caller := <-w.wantCheckpoint:
 			w.checkpoints.wanted = append(w.checkpoints.wanted, caller)
 		case now := <-tick.C:
+			if w.opts.Reads != nil {
+				w.pace.noteReads(now, w.opts.Reads())
+			}
 			w.expire(now)
 			w.heal()
 			w.checkSpace()
