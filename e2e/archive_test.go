@@ -115,7 +115,8 @@ var archiving = regexp.MustCompile(`INFO archiving|msg=archiving`)
 
 // query returns a line for each row, with | between the columns.
 func (r *archiveRig) query(query string, args ...any) string {
-	rows := Must(r.db.Query(query, args...))
+	rows, err := r.db.Query(query, args...)
+	OK(err)
 	defer func() { OK(rows.Close()) }()
 	var lines []string
 	for rows.Next() {

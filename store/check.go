@@ -126,7 +126,7 @@ func (c *checker) checkData() error {
 	if err != nil {
 		return err
 	}
-	if thread, err := c.view.info(); err != nil {
+	if thread, err := c.info(); err != nil {
 		return err
 	} else if c.added != c.floors || info != c.header.info || c.outline() != thread.Outline() {
 		return c.index.damage(0, "the header disagrees with the data file, which has %d comments", c.added)

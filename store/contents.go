@@ -100,7 +100,7 @@ func (s *Store) Scan(after Place) (Contents, Place, error) {
 func (s *Store) scanThreads(sc *scan, after Place) error {
 	for slot, err := range s.SlotsFrom(after.Slot) {
 		resumed := after.Within && slot == after.Slot
-		if err == nil && !(resumed && after.Part == Threads) {
+		if err == nil && (!resumed || after.Part != Threads) {
 			err = s.withThread(slot, func(v *view) error { return v.scan(sc, after.Floor*oneIf(resumed)) })
 		}
 		if err != nil || sc.full() {

@@ -29,6 +29,11 @@ func reads(b *bench) error {
 	defer bare.Kill()
 
 	pages := []string{fmt.Sprint(page.Pages)}
+	for range 3 { // to bring the files into memory
+		if _, err := b.rate(&load{url: reader.Base + path, connections: readConnections, script: "pages.lua", args: pages})(); err != nil {
+			return err
+		}
+	}
 	rates, err := b.rounds(
 		b.rate(&load{url: bareBase + path, connections: readConnections}),
 		b.rate(&load{url: reader.Base + path, connections: readConnections}),

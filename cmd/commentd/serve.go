@@ -8,7 +8,6 @@ import (
 	"net"
 	"os"
 	"path/filepath"
-	"runtime"
 	"time"
 
 	"golang.org/x/sync/errgroup"
@@ -19,6 +18,7 @@ import (
 	"commentd/internal/identity"
 	"commentd/internal/netrange"
 	"commentd/internal/node"
+	"commentd/internal/processors"
 	"commentd/internal/systemd"
 	"commentd/static"
 )
@@ -62,10 +62,6 @@ func (c *serveCommand) Validate() error {
 }
 
 func (c *serveCommand) Run(ctx context.Context) (err error) {
-	// With one, every request would stand still during a sync or a page fault, until Go noticed.
-	if runtime.GOMAXPROCS(0) == 1 && os.Getenv("GOMAXPROCS") == "" {
-		runtime.GOMAXPROCS(2)
-	}
 	opts := node.Options{PackAfter: c.PackAfter}
 	opts.Pages.CacheBytes = int64(c.CacheMB) << 20
 	opts.Writer.ReserveBytes = int64(c.ReserveMB) << 20
@@ -83,6 +79,7 @@ func (c *serveCommand) Run(ctx context.Context) (err error) {
 	}
 	ctx, cancel := context.WithCancel(ctx)
 	group, ctx := errgroup.WithContext(ctx)
+	group.Go(func() error { processors.Adjust(ctx, n.Writer.Syncing); return nil })
 	if err = c.start(ctx, group, n.Node, server); err == nil {
 		systemd.Ready()
 		systemd.Watch(ctx, n.Probe)

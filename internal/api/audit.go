@@ -39,8 +39,9 @@ func (s *Server) listAudit(c call) error {
 	if err != nil {
 		return err
 	}
-	before, valid := int64(math.MaxInt64), true
+	before := int64(math.MaxInt64)
 	if cursor := c.param("cursor"); len(cursor) > 0 {
+		var valid bool
 		if before, valid = writer.TimeOf(string(cursor)); !valid {
 			return views.ErrBadCursor
 		}

@@ -29,7 +29,8 @@ func (s *site) connect(t *testing.T, start string) wire {
 }
 
 func (w wire) status() int {
-	response := Must(http.ReadResponse(w.replies, nil))
+	response, err := http.ReadResponse(w.replies, nil)
+	OK(err)
 	Must(io.ReadAll(response.Body))
 	OK(response.Body.Close())
 	return response.StatusCode

@@ -27,9 +27,9 @@ func TestEachIdentityHasOneVote(t *testing.T) {
 		voter           client.Client
 		value, up, down int
 	}{{ann, 1, 1, 0}, {ann, 1, 1, 0}, {bo, 1, 2, 0}, {ann, -1, 1, 1}, {bo, 0, 0, 1}, {bo, 0, 0, 1}} {
-		want, listed := client.Votes{Up: step.up, Down: step.down}, client.Comment{}
+		want := client.Votes{Up: step.up, Down: step.down}
 		Equal(t, fmt.Sprint("vote ", i), Must(step.voter.Vote(id, step.value)), want)
-		listed = Must(s.List("story", "")).Comments[0]
+		listed := Must(s.List("story", "")).Comments[0]
 		Equal(t, "the list", client.Votes{Up: listed.Up, Down: listed.Down}, want)
 	}
 	s.cutPower()

@@ -95,7 +95,8 @@ func (s *site) sendRaw(request string) string {
 	conn := Must(net.Dial("tcp", strings.TrimPrefix(s.Base, "http://")))
 	defer func() { OK(conn.Close()) }()
 	Must(io.WriteString(conn, request))
-	response := Must(http.ReadResponse(bufio.NewReader(conn), nil))
+	response, err := http.ReadResponse(bufio.NewReader(conn), nil)
+	OK(err)
 	defer func() { OK(response.Body.Close()) }()
 	return fmt.Sprint(response.StatusCode, " ", string(Must(io.ReadAll(response.Body))))
 }

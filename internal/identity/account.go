@@ -12,7 +12,7 @@ import (
 	"commentd/store"
 )
 
-// AccountPrefix, with the digest of their token, names the store's value that holds an Account as JSON.
+// AccountPrefix and the digest of their token name the store's value that holds an Account as JSON.
 const AccountPrefix = "moderator/"
 
 const accountTokenPrefix = "m1."

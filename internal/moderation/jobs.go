@@ -120,7 +120,7 @@ func (d *Desk) isDue(job *writer.Job, started int64, r store.Ref) (bool, error) 
 	if disk.IsDamage(err) { // the text may be all that is damaged, and the writer needs only the index
 		found, indexErr := d.store.Summaries(r.Slot, r.Floor, 1)
 		if len(found) == 0 {
-			slog.Error("a damaged comment was left as it is", "id", r.ID.String(), "job", job.Kind, "error", indexErr)
+			slog.Error("a damaged comment was left as it is", "id", r.String(), "job", job.Kind, "error", indexErr)
 		}
 		return len(found) > 0, nil
 	} else if errors.Is(err, store.ErrNotFound) {

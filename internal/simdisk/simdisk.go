@@ -44,7 +44,7 @@ type Op struct {
 // stay readable, and never reach the disk.
 type Hook func(Op) error
 
-// ErrSkip, returned by a Hook for a sync, makes it succeed without doing anything.
+// ErrSkip makes a sync succeed without doing anything, when a Hook returns it.
 var ErrSkip = errors.New("skip this sync")
 
 // FS is a simulated file system. Paths are absolute.

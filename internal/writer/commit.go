@@ -148,7 +148,9 @@ func (w *Writer) log(records [][]byte) error {
 	if err := w.queue.Append(records); err != nil {
 		return err
 	}
-	w.metrics.appendSeconds.Observe(time.Since(start).Seconds())
+	took := time.Since(start)
+	w.pace.syncing.Add(int64(took))
+	w.metrics.appendSeconds.Observe(took.Seconds())
 	w.metrics.batchCommands.Observe(float64(len(records)))
 	for _, rec := range records {
 		w.checkpoints.queued += int64(len(rec))

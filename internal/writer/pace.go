@@ -12,13 +12,14 @@ const (
 	longestBatch = 250 * time.Millisecond
 	shortestLine = 256
 
-	lingerFor = 10 * time.Millisecond
+	lingerFor = 25 * time.Millisecond
 	busyReads = 5000 // a second
 )
 
 // pace decides how many readers' commands may wait, and whether they should.
 type pace struct {
 	crowded atomic.Int64 // when a batch last was, in Unix nanoseconds
+	syncing atomic.Int64 // nanoseconds, in all
 	line    atomic.Int64 // 0 for as long as the channel
 
 	// The rest belongs to the writer's goroutine.
@@ -56,6 +57,9 @@ func (p *pace) noteReads(now time.Time, reads uint64) {
 func (w *Writer) Crowded() bool {
 	return time.Since(time.Unix(0, w.pace.crowded.Load())) < 2*longestBatch
 }
+
+// Syncing returns how long the writer has spent on making batches durable.
+func (w *Writer) Syncing() time.Duration { return time.Duration(w.pace.syncing.Load()) }
 
 // linger lets a trickle of commands share a sync, unless a moderator is waiting: votes always, and posts while
 // readers are many. Each batch takes processor time from those, and nobody notices an answer coming a moment later.

@@ -8,7 +8,6 @@ import (
 	"log/slog"
 	"net"
 	"os"
-	"runtime"
 	"sync/atomic"
 	"time"
 
@@ -16,6 +15,7 @@ import (
 	"commentd/internal/disk"
 	"commentd/internal/identity"
 	"commentd/internal/node"
+	"commentd/internal/processors"
 )
 
 // SlowDisk is what is added to the real disk's own times.
@@ -83,7 +83,6 @@ type SlowServe struct {
 
 // Run serves on loopback until ctx ends.
 func (c *SlowServe) Run(ctx context.Context) (err error) {
-	runtime.GOMAXPROCS(max(2, runtime.GOMAXPROCS(0)))
 	n, err := node.Open(c.Data, node.Options{FS: slowFS{SlowDisk: c.SlowDisk}, PackAfter: 168 * time.Hour})
 	if err != nil {
 		return err
@@ -99,5 +98,6 @@ func (c *SlowServe) Run(ctx context.Context) (err error) {
 		return err
 	}
 	slog.Info("serving", "url", fmt.Sprintf("http://%s/", listener.Addr()), "data", n.Dir)
+	go processors.Adjust(ctx, n.Writer.Syncing)
 	return server.Serve(ctx, listener, api.Public)
 }

@@ -1,0 +1,27 @@
+package processors
+
+import (
+	"testing"
+	"time"
+)
+
+func TestSpareProcessorsComeWithTheDiskAndGoAfterIt(t *testing.T) {
+	now := usage{at: time.Now()}
+	d := demand{last: now}
+	for i, step := range []struct {
+		after, syncing time.Duration
+		faults         int64
+		want           int
+	}{
+		{lookEvery, time.Millisecond, 1, 1},
+		{lookEvery, 50 * time.Millisecond, 0, 2},
+		{lookEvery, 0, 10, 5},
+		{time.Second, 0, 0, 5},
+		{keepFor, 0, 0, 1},
+	} {
+		now = usage{now.at.Add(step.after), now.faults + step.faults, now.syncing + step.syncing}
+		if got := d.processors(1, now); got != step.want {
+			t.Errorf("step %d: %d processors, want %d", i, got, step.want)
+		}
+	}
+}
