@@ -93,6 +93,26 @@ func (m *mappedFile) readAt(dst []byte, offset int64) (err error) {
 	return nil
 }
 
+// prefetch touches each cache line of some extents, so that their waits for memory overlap. It leaves
+// what is not mapped, or cannot be read, to readAt.
+func (m *mappedFile) prefetch(extents []extent) (sum byte) {
+	const cacheLine = 64
+	mapped := m.current.Load()
+	if mapped == nil {
+		return 0
+	}
+	defer func(wasOn bool) {
+		debug.SetPanicOnFault(wasOn)
+		_ = recover()
+	}(debug.SetPanicOnFault(true))
+	for _, x := range extents {
+		for at := x.offset; at < min(x.end(), int64(len(*mapped))); at += cacheLine {
+			sum += (*mapped)[at]
+		}
+	}
+	return sum
+}
+
 func (m *mappedFile) grow(need int64) (*[]byte, error) {
 	m.mu.Lock()
 	defer m.mu.Unlock()

@@ -225,6 +225,9 @@ func (v *view) readPicked(dst []Quoted) ([]Quoted, error) {
 	for i := range picked {
 		v.extents = append(v.extents, picked[i].record)
 	}
+	if len(v.tail) == 0 {
+		v.data.prefetch(v.extents)
+	}
 	copied, err := v.copyRecords(v.extents)
 	if err != nil {
 		return nil, err

@@ -1,6 +1,7 @@
 package pages
 
 import (
+	"bytes"
 	"strconv"
 	"time"
 
@@ -29,7 +30,8 @@ func appendExtra(dst []byte, extra []string) []byte {
 // appendFixedPart opens a comment's object and appends what stays true while it is cached.
 func appendFixedPart(dst []byte, slot store.Slot, c *store.Quoted) []byte {
 	dst = store.ID{Slot: slot, Floor: c.Floor}.Append(append(dst, `{"id":"`...))
-	dst = appendNumber(dst, `","floor":`, int(c.Floor))
+	floor := dst[bytes.LastIndexByte(dst, '-')+1:]
+	dst = append(append(dst, `","floor":`...), floor...)
 	dst = AppendString(append(dst, `,"author":{"id":`...), c.Author.ID)
 	dst = AppendString(append(dst, `,"name":`...), c.Author.Name)
 	dst = append(append(append(dst, `,"kind":"`...), c.Author.Kind.String()...), '"')
