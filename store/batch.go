@@ -201,7 +201,9 @@ func (b *Batch) apply(d *draft) error {
 		return err
 	}
 	t.mu.Lock()
-	t.key, t.header, t.overlay = d.key, d.header, d.writes.cells
+	if t.header, t.overlay = d.header, d.writes.cells; t.key == "" { // those who have seen it set read it without the lock
+		t.key = d.key
+	}
 	t.mu.Unlock()
 	if len(d.writes.blanks) > 0 {
 		t.awaitReaders()
