@@ -5,7 +5,6 @@ import (
 	"os"
 	"os/exec"
 	"path/filepath"
-	"runtime/debug"
 	"slices"
 	"strings"
 	"testing"
@@ -20,7 +19,7 @@ var binaries string
 func TestMain(m *testing.M) {
 	binaries = Must(os.MkdirTemp("", "commentd-e2e-"))
 	build := exec.Command("go", "build", "-o", binaries+"/")
-	if info, _ := debug.ReadBuildInfo(); slices.Contains(info.Settings, debug.BuildSetting{Key: "-race", Value: "true"}) {
+	if Racing() {
 		build.Args = append(build.Args, "-race")
 	}
 	build.Args, build.Stderr = append(build.Args, "../cmd/...", "../bench/commentbench"), os.Stderr

@@ -38,6 +38,9 @@ func TestRandomChangesAndRestartsAgreeWithTheModel(t *testing.T) {
 	}
 	keys := []string{twinA, twinB, "busy", "busy", "busy"}
 	for seed := range uint64(4) {
+		if seed > 0 && Racing() {
+			break // CI runs them all without it
+		}
 		t.Run(fmt.Sprint("seed ", seed), func(t *testing.T) {
 			fs := simdisk.New()
 			d := drive(t, tight(fs), seed)

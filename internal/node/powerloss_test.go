@@ -1,3 +1,7 @@
+//go:build !race
+
+// Under the race detector these thousands of recoveries take minutes.
+
 package node_test
 
 import (

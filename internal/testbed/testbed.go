@@ -8,6 +8,8 @@ import (
 	"path/filepath"
 	"reflect"
 	"runtime"
+	"runtime/debug"
+	"slices"
 	"strings"
 	"testing"
 	"time"
@@ -94,4 +96,10 @@ func Contains(t testing.TB, what, text string, parts ...string) {
 			t.Errorf("%s lacks %q:\n%.2000s", what, part, text)
 		}
 	}
+}
+
+// Racing reports whether the race detector is on.
+func Racing() bool {
+	info, _ := debug.ReadBuildInfo()
+	return slices.Contains(info.Settings, debug.BuildSetting{Key: "-race", Value: "true"})
 }
