@@ -43,6 +43,7 @@ func (s *Store) Thread(slot Slot) (info Thread, err error) {
 // Get returns a comment of any status, and its thread; or ErrNotFound.
 func (s *Store) Get(id ID) (c Quoted, info Thread, err error) {
 	err = s.withThread(id.Slot, func(v *view) error {
+		v.sparse = true
 		if err := v.locked(func() error { return v.pickFloor(id.Floor) }); err != nil {
 			return err
 		}

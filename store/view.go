@@ -21,6 +21,7 @@ type view struct {
 	tail  []byte           // the end of the data, not yet in the data file
 	// topLevel makes the list that of the top-level comments which are approved or have approved replies.
 	topLevel bool
+	sparse   bool   // it reads single entries, whose neighbours would be fetched in vain
 	room     []byte // for the next copy of records, which is otherwise allocated
 
 	*scratch
@@ -59,9 +60,12 @@ func (v *view) readEntry(floor uint32, e *entry) error {
 		return v.index.damage(0, "it refers to floor %d of %d", floor, v.floors)
 	}
 	within := (floor - 1) % chunkEntries
+	count := min(chunkEntries, v.floors-(floor-within)+1)
+	if v.sparse {
+		within, count = 0, 1
+	}
 	if first := floor - within; first != v.chunkFirst {
 		v.chunkFirst, v.chunkOffset = 0, entryOffset(first)
-		count := min(chunkEntries, v.floors-first+1)
 		if err := v.readCells(v.chunk[:count*entrySize], v.chunkOffset, entrySize); err != nil {
 			return err
 		}
@@ -225,7 +229,7 @@ func (v *view) readPicked(dst []Quoted) ([]Quoted, error) {
 	for i := range picked {
 		v.extents = append(v.extents, picked[i].record)
 	}
-	if len(v.tail) == 0 {
+	if len(v.tail) == 0 && len(v.extents) > 1 {
 		v.data.prefetch(v.extents)
 	}
 	copied, err := v.copyRecords(v.extents)

@@ -59,6 +59,17 @@ func (c *tableCommand) Run(ctx context.Context) error {
 	}
 	db.SetMaxOpenConns(postConnections)
 	db.SetMaxIdleConns(postConnections)
+	var opened []*sql.Conn // one by one, since the server's socket refuses a crowd
+	for range postConnections {
+		conn, err := db.Conn(ctx)
+		if err != nil {
+			return err
+		}
+		opened = append(opened, conn)
+	}
+	for _, conn := range opened {
+		_ = conn.Close() // which only gives it back
+	}
 	insert, err := db.Prepare("INSERT INTO comments (thread, name, text) VALUES (?, ?, ?)")
 	if err != nil {
 		return err

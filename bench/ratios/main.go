@@ -126,6 +126,14 @@ func (b *bench) rounds(measurements ...func() (float64, error)) ([]series, error
 	return all, nil
 }
 
+// warmRounds is rounds after two that bring the files into memory.
+func (b *bench) warmRounds(measurements ...func() (float64, error)) ([]series, error) {
+	for _, measure := range slices.Concat(measurements, measurements) {
+		_, _ = measure() // cold reads may be refused
+	}
+	return b.rounds(measurements...)
+}
+
 // report prints the median and the range of the rounds' ratios, and the median of each side.
 func report(what string, values series, baseline string, baseValues series, unit string) {
 	ratios := make(series, len(values))

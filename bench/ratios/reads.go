@@ -29,12 +29,7 @@ func reads(b *bench) error {
 	defer bare.Kill()
 
 	pages := []string{fmt.Sprint(page.Pages)}
-	for range 3 { // to bring the files into memory
-		if _, err := b.rate(&load{url: reader.Base + path, connections: readConnections, script: "pages.lua", args: pages})(); err != nil {
-			return err
-		}
-	}
-	rates, err := b.rounds(
+	rates, err := b.warmRounds(
 		b.rate(&load{url: bareBase + path, connections: readConnections}),
 		b.rate(&load{url: reader.Base + path, connections: readConnections}),
 		b.rate(&load{url: reader.Base + path, connections: readConnections, script: "pages.lua", args: pages}),
@@ -72,7 +67,7 @@ func boards(b *bench) error {
 		measurements = append(measurements, b.rate(&load{url: list, connections: readConnections}),
 			b.rate(&load{url: list, connections: readConnections, script: "pages.lua", args: []string{fmt.Sprint(page.Pages)}}))
 	}
-	rates, err := b.rounds(measurements...)
+	rates, err := b.warmRounds(measurements...)
 	if err != nil {
 		return err
 	}

@@ -15,7 +15,7 @@ import (
 
 const (
 	votesPerSecond = 1000
-	voters         = 50
+	voters         = 200
 )
 
 func votes(b *bench) error {

@@ -12,18 +12,27 @@ const (
 	noEntry = math.MaxUint32
 )
 
-// automaton is an Aho-Corasick automaton in flat arrays, which the collector need not scan. States are numbered
-// breadth first, so a state's children are neighbours, in the order of their labels.
+// automaton is an Aho-Corasick automaton in flat arrays, which the collector need not scan. A long list
+// outgrows the processor's cache, so a step touches as little of it as it can.
 type automaton struct {
-	labels   []rune // the symbol that leads to each state
-	states   []state
-	fromRoot []uint32 // by symbol: most steps start here, and here the children are most
+	states []state
+	// children is a hash table of every state but the root, by parent and label. The root marks a free place.
+	children []uint32
+	// filter has a bit for each of those, and is small. Most steps that lead nowhere end there.
+	filter []uint64
 }
 
 type state struct {
-	children uint32 // the first; they end where the next state's begin
+	parent   uint32
+	label    rune   // the symbol that leads here
 	fallback uint32 // the state of the longest proper suffix
 	entry    uint32 // the lowest-numbered entry that ends here, suffixes included
+}
+
+// places returns where the search for a child starts, and its bit of the filter.
+func (a *automaton) places(parent uint32, label rune) (place, bit int) {
+	hash := (uint64(parent)<<21 | uint64(label)) * 0x9e3779b97f4a7c15 >> 32
+	return int(hash * uint64(len(a.children)) >> 32), int(hash * uint64(64*len(a.filter)) >> 32)
 }
 
 // pattern is an entry's symbols in UTF-8, which sorts as they do.
@@ -39,26 +48,21 @@ func newAutomaton(patterns []pattern) *automaton {
 	}
 	slices.SortFunc(patterns, func(a, b pattern) int { return strings.Compare(a.symbols, b.symbols) })
 	size := countStates(patterns)
-	a := &automaton{labels: make([]rune, 1, size), states: make([]state, 1, size+1)}
+	a := &automaton{states: make([]state, 1, size), children: make([]uint32, 2*size), filter: make([]uint64, size/8+1)}
 	a.states[root].entry = noEntry
 
 	// Each state of a level owns the patterns that pass through it, less the symbols that led there.
 	level, below := [][]pattern{patterns}, [][]pattern(nil)
 	for parent := uint32(root); len(level) > 0; level, below = below, level[:0] {
 		for _, owned := range level {
-			a.states[parent].children = uint32(len(a.states))
 			for len(owned) > 0 {
 				var passing []pattern
 				passing, owned = a.addChild(parent, owned)
 				below = append(below, passing)
 			}
-			if parent == root {
-				a.indexRoot()
-			}
 			parent++
 		}
 	}
-	a.states = append(a.states, state{children: uint32(len(a.states))})
 	return a
 }
 
@@ -67,7 +71,7 @@ func newAutomaton(patterns []pattern) *automaton {
 func (a *automaton) addChild(parent uint32, patterns []pattern) (passing, others []pattern) {
 	label, size := utf8.DecodeRuneInString(patterns[0].symbols)
 	prefix := patterns[0].symbols[:size]
-	child := state{fallback: root}
+	child := state{parent: parent, label: label, fallback: root}
 	if parent != root {
 		child.fallback = a.step(a.states[parent].fallback, label)
 	}
@@ -80,15 +84,13 @@ func (a *automaton) addChild(parent uint32, patterns []pattern) (passing, others
 			ended++
 		}
 	}
-	a.labels, a.states = append(a.labels, label), append(a.states, child)
-	return patterns[ended:taken], patterns[taken:]
-}
-
-func (a *automaton) indexRoot() {
-	a.fromRoot = make([]uint32, a.labels[len(a.labels)-1]+1)
-	for child := 1; child < len(a.labels); child++ {
-		a.fromRoot[a.labels[child]] = uint32(child)
+	place, bit := a.places(parent, label)
+	for a.children[place] != root {
+		place = (place + 1) % len(a.children)
 	}
+	a.filter[bit/64] |= 1 << (bit % 64)
+	a.children[place], a.states = uint32(len(a.states)), append(a.states, child)
+	return patterns[ended:taken], patterns[taken:]
 }
 
 // countStates returns the number of different prefixes among sorted patterns.
@@ -110,14 +112,22 @@ func countStates(patterns []pattern) int {
 
 // step returns the state after one more symbol.
 func (a *automaton) step(from uint32, label rune) uint32 {
-	for ; from != root; from = a.states[from].fallback {
-		first, end := a.states[from].children, a.states[from+1].children
-		if i, found := slices.BinarySearch(a.labels[first:end], label); found {
-			return first + uint32(i)
+	for ; ; from = a.states[from].fallback {
+		if child := a.child(from, label); child != root || from == root {
+			return child
 		}
 	}
-	if int(label) < len(a.fromRoot) {
-		return a.fromRoot[label]
+}
+
+// child returns the root if there is none.
+func (a *automaton) child(parent uint32, label rune) uint32 {
+	place, bit := a.places(parent, label)
+	if a.filter[bit/64]&(1<<(bit%64)) == 0 {
+		return root
 	}
-	return root
+	for ; ; place = (place + 1) % len(a.children) {
+		if child := a.children[place]; child == root || (a.states[child].parent == parent && a.states[child].label == label) {
+			return child
+		}
+	}
 }

@@ -8,6 +8,7 @@ package wordlist
 import (
 	"errors"
 	"fmt"
+	"slices"
 	"strings"
 	"unicode"
 	"unicode/utf8"
@@ -44,6 +45,7 @@ type Match struct {
 // Matcher finds the entries of a block list and a review list. It is safe for concurrent use.
 type Matcher struct {
 	loose, literal *automaton
+	endings        *endings
 	entries        string   // end to end, the block list first
 	bounds         []uint32 // entry i is entries[bounds[i]:bounds[i+1]]
 	blocking       uint32   // how many entries block
@@ -69,6 +71,7 @@ func New(block, review []string) *Matcher {
 			m.bounds = append(m.bounds, uint32(len(entries)))
 		}
 	}
+	m.endings = newEndings(slices.Concat(patterns[loose], patterns[literal]))
 	m.entries, m.loose, m.literal = string(entries), newAutomaton(patterns[loose]), newAutomaton(patterns[literal])
 	return m
 }
@@ -87,7 +90,7 @@ type hit struct {
 
 // Find returns the first block entry in the text, or else the first review entry. A nil Matcher finds nothing.
 func (m *Matcher) Find(text string) (Match, bool) {
-	if m == nil || m.loose == nil && m.literal == nil {
+	if m == nil || m.loose == nil && m.literal == nil || !m.endings.mayMatch(text) {
 		return Match{}, false
 	}
 	best, settled := hit{entry: noEntry}, false
