@@ -55,17 +55,17 @@ func (b *bench) archiveRates() error {
 	}
 	var memory series
 	rates, err := b.rounds(func() (float64, error) { return b.insertRate(database) }, func() (float64, error) {
-		seconds, peak, err := b.archiveOnce(database, small)
+		seconds, peak, err := b.archiveOnce(database, large) // in which creating the schema weighs less
 		memory = append(memory, peak)
-		return archivedComments / seconds, err
+		return 4 * archivedComments / seconds, err
 	})
 	if err != nil {
 		return err
 	}
 	report("archived comments", rates[1], fmt.Sprintf("single-row inserts at %d connections", insertConnections), rates[0], "a second")
-	_, peak, err := b.archiveOnce(database, large)
+	_, peak, err := b.archiveOnce(database, small)
 	if err == nil {
-		report("peak memory to archive 200,000 comments", series{peak}, "50,000", series{memory.median()}, "MiB")
+		report("peak memory to archive 200,000 comments", series{memory.median()}, "50,000", series{peak}, "MiB")
 	}
 	return err
 }
