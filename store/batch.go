@@ -6,6 +6,7 @@ import (
 	"slices"
 	"syscall"
 
+	"commentd/internal/disk"
 	"commentd/internal/table"
 	"commentd/internal/wire"
 )
@@ -106,11 +107,11 @@ func (b *Batch) Command(position uint64, decide func() error) ([]byte, error) {
 func IsFailure(err error) bool {
 	_, ofPath := errors.AsType[*fs.PathError](err)
 	_, ofSystem := errors.AsType[syscall.Errno](err)
-	return ofPath || ofSystem || isDamage(err) || errors.Is(err, table.ErrUnreadable) || errors.Is(err, wire.ErrMalformed) || errors.Is(err, wire.ErrNewer)
+	return ofPath || ofSystem || disk.IsDamage(err) || errors.Is(err, table.ErrUnreadable) || errors.Is(err, wire.ErrMalformed) || errors.Is(err, wire.ErrNewer)
 }
 
 // overlooks reports whether a change may go on in spite of an error.
-func (b *Batch) overlooks(err error) bool { return err == nil || (!b.Strict && isDamage(err)) }
+func (b *Batch) overlooks(err error) bool { return err == nil || (!b.Strict && disk.IsDamage(err)) }
 
 // Size returns how many bytes of events the batch holds, and how many threads it has opened.
 func (b *Batch) Size() (bytes, threads int) { return len(b.events), len(b.order) }

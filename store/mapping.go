@@ -151,8 +151,3 @@ func (m *mappedFile) unmapOld(keep int) (err error) {
 func (m *mappedFile) damage(offset int64, format string, args ...any) error {
 	return disk.Damage(m.name(), offset, format, args...)
 }
-
-func isDamage(err error) bool {
-	_, damaged := errors.AsType[*disk.DamageError](err)
-	return damaged
-}

@@ -74,7 +74,7 @@ func (p *pack) readHeader() error {
 	}
 	p.size = stat.Size()
 	header := make([]byte, packHeaderSize)
-	if err := p.readEither(header, 0, 0, p.size-packHeaderSize); isDamage(err) {
+	if err := p.readEither(header, 0, 0, p.size-packHeaderSize); disk.IsDamage(err) {
 		return cmp.Or(packFormat.Verify(p.path, header), err) // a newer version may have another header
 	} else if err != nil {
 		return err

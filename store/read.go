@@ -4,6 +4,8 @@ import (
 	"cmp"
 	"strings"
 	"time"
+
+	"commentd/internal/disk"
 )
 
 // Count returns how many public comments a thread has.
@@ -68,7 +70,7 @@ func (s *Store) Authors(slot Slot, first uint32, limit int) (authors []string, e
 			if err == nil {
 				err = v.readComment(&e, &c)
 			}
-			if err != nil && !isDamage(err) {
+			if err != nil && !disk.IsDamage(err) {
 				return err
 			}
 			authors = append(authors, strings.Clone(c.Author.ID))

@@ -24,7 +24,7 @@ func (s *Store) RepairPacks() (mended []error) {
 		var damage error
 		err := s.shelf.change(func() error {
 			return s.shelf.with(first, disk.Read, func(p *pack) error {
-				if damage = p.checkDirectory(); !isDamage(damage) {
+				if damage = p.checkDirectory(); !disk.IsDamage(damage) {
 					return damage
 				}
 				return s.shelf.rewrite(s.shelf.spanOf(first), p, nil)

@@ -5,6 +5,7 @@ import (
 	"io/fs"
 	"slices"
 
+	"commentd/internal/disk"
 	"commentd/internal/wire"
 )
 
@@ -45,7 +46,7 @@ func sizeOf(file *mappedFile, format wire.Format) (int64, error) {
 	if err = file.readAt(signature, 0); err == nil {
 		err = format.Verify(file.path, signature)
 	}
-	if isDamage(err) {
+	if disk.IsDamage(err) {
 		err = nil
 	}
 	return stat.Size(), err

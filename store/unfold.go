@@ -98,7 +98,7 @@ func (s *Store) blankCopy(slot Slot, blanks []blank) error {
 
 // unlessDamage keeps one damaged pack from stopping every write. Whoever reads it is told.
 func unlessDamage(err error) error {
-	if isDamage(err) {
+	if disk.IsDamage(err) {
 		return nil
 	}
 	return err

@@ -2,10 +2,11 @@ package main
 
 import (
 	"fmt"
-	"os"
 	"path/filepath"
 	"strings"
 	"time"
+
+	"commentd/bench/internal/daemon"
 )
 
 // cost is a command's time, and the most memory of its own that it held. Mapped pages of files
@@ -25,7 +26,7 @@ func (b *bench) costOf(args ...string) (c cost, err error) {
 	for {
 		select {
 		case <-time.After(5 * time.Millisecond):
-			c.mebibytes = max(c.mebibytes, anonymousMiB(cmd.Process.Pid))
+			c.mebibytes = max(c.mebibytes, daemon.AnonymousMiB(cmd.Process.Pid))
 		case err := <-ended:
 			if c.millis = time.Since(begun).Seconds() * 1000; err != nil {
 				return c, fmt.Errorf("%s: %w\n%s", args[0], err, log.String())
@@ -33,13 +34,4 @@ func (b *bench) costOf(args ...string) (c cost, err error) {
 			return c, nil
 		}
 	}
-}
-
-// anonymousMiB is 0 for a process that has ended.
-func anonymousMiB(pid int) float64 {
-	var kibibytes float64
-	status, _ := os.ReadFile(fmt.Sprintf("/proc/%d/status", pid))
-	_, line, _ := strings.Cut(string(status), "RssAnon:")
-	_, _ = fmt.Sscan(line, &kibibytes)
-	return kibibytes / 1024
 }

@@ -5,6 +5,7 @@ import (
 	"log/slog"
 	"time"
 
+	"commentd/internal/sleep"
 	"commentd/internal/writer"
 	"commentd/mq"
 	"commentd/store"
@@ -87,8 +88,8 @@ func (f *follower) follow() (err error) {
 			slog.Info("caught up", "position", f.position)
 			return nil
 		} else if !f.copying() && taken < smallBatchBytes {
-			if err := sleep(f.ctx, pause); err != nil {
-				return err
+			if !sleep.For(f.ctx, pause) {
+				return f.ctx.Err()
 			}
 		}
 	}

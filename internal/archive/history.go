@@ -7,6 +7,7 @@ import (
 	"time"
 
 	"commentd/internal/node"
+	"commentd/internal/sleep"
 	"commentd/internal/writer"
 	"commentd/mq"
 	"commentd/store"
@@ -123,8 +124,8 @@ func (f *follower) watchHistory() error {
 		} else if reached {
 			return f.expectTime(at)
 		}
-		if err := sleep(f.ctx, pause); err != nil {
-			return err
+		if !sleep.For(f.ctx, pause) {
+			return f.ctx.Err()
 		}
 	}
 	return f.forked("is ahead of", "it is at command %d, and the queue no longer is", f.position)

@@ -7,6 +7,7 @@ import (
 	"slices"
 	"time"
 
+	"commentd/internal/sleep"
 	"commentd/store"
 )
 
@@ -114,8 +115,8 @@ func (v *verifier) awaitArchiver(position uint64) error {
 			slog.Info("waiting for the archiver to catch up", "archive", s.position, "store", position, "copying", s.copying())
 		}
 		// With no daemon, the archiver may need the directory.
-		if err := errors.Join(v.store.Close(), sleep(v.conn.ctx, pause/2)); err != nil {
-			return err
+		if err := v.store.Close(); err != nil || !sleep.For(v.conn.ctx, pause/2) {
+			return errors.Join(err, v.conn.ctx.Err())
 		}
 	}
 }

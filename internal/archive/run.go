@@ -11,6 +11,7 @@ import (
 	"commentd/internal/control"
 	"commentd/internal/disk"
 	"commentd/internal/node"
+	"commentd/internal/sleep"
 	"commentd/internal/systemd"
 	"commentd/mq"
 )
@@ -78,7 +79,7 @@ func Run(ctx context.Context, dir string, db Database, opts Options) (err error)
 		}
 		wait := a.backOff/2 + rand.N(a.backOff/2)
 		slog.Warn("cannot archive, and will try again", "error", err, "after", wait.Round(time.Millisecond))
-		for until := time.Now().Add(wait); time.Now().Before(until) && sleep(ctx, min(time.Until(until), beatEvery)) == nil; {
+		for until := time.Now().Add(wait); time.Now().Before(until) && sleep.For(ctx, min(time.Until(until), beatEvery)); {
 			a.beat()
 		}
 	}
@@ -117,13 +118,4 @@ func (a *archiver) beat() {
 		slog.Warn("the daemon's metrics cannot show the archiver", "error", err)
 	}
 	a.mute = err != nil
-}
-
-func sleep(ctx context.Context, d time.Duration) error {
-	select {
-	case <-ctx.Done():
-		return ctx.Err()
-	case <-time.After(d):
-		return nil
-	}
 }

@@ -6,6 +6,8 @@ import (
 	"fmt"
 
 	"github.com/nats-io/nats.go/jetstream"
+
+	"commentd/internal/sleep"
 )
 
 const maxFetchBytes = 4 << 20
@@ -52,7 +54,7 @@ func (m *Member) fetchSome(ctx context.Context, from, through uint64, count int)
 		if err != nil || (len(messages) > 0 && messages[len(messages)-1].sequence >= through) {
 			return messages, err
 		}
-		rest(ctx, retryEvery/10)
+		sleep.For(ctx, retryEvery/10)
 	}
 	return nil, fmt.Errorf("no server has message %d", through)
 }

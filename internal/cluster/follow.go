@@ -8,6 +8,7 @@ import (
 
 	"github.com/nats-io/nats.go"
 
+	"commentd/internal/sleep"
 	"commentd/internal/writer"
 )
 
@@ -42,8 +43,8 @@ func (m *Member) follow(ctx context.Context, stored chan *nats.Msg) {
 			for len(stored) > 0 { // what comes back may be another history
 				<-stored
 			}
-			if rest(ctx, retryEvery); isRefusal(err) {
-				rest(ctx, checkEvery)
+			if sleep.For(ctx, retryEvery); isRefusal(err) {
+				sleep.For(ctx, checkEvery)
 			}
 		}
 	}

@@ -11,6 +11,7 @@ import (
 
 	"commentd/internal/disk"
 	"commentd/internal/node"
+	"commentd/internal/sleep"
 	"commentd/internal/writer"
 )
 
@@ -98,7 +99,7 @@ func (m *Member) findStream(ctx context.Context, proposed origin) (stream, error
 			told = true
 			slog.Warn("waiting for the stream", "stream", m.opts.Stream, "error", err)
 		}
-		if !rest(ctx, retryEvery) {
+		if !sleep.For(ctx, retryEvery) {
 			return s, ctx.Err()
 		}
 	}

@@ -18,6 +18,7 @@ import (
 
 	"commentd/internal/config"
 	"commentd/internal/node"
+	"commentd/internal/sleep"
 	"commentd/internal/writer"
 )
 
@@ -101,7 +102,7 @@ func Open(ctx context.Context, dir string, nodeOpts node.Options, opts Options) 
 	}
 	m.registerMetrics()
 	// So that a node which has little to catch up on takes writes from its first request.
-	for began := time.Now(); m.health.trouble() == behind && time.Since(began) < patience && rest(ctx, 5*time.Millisecond); {
+	for began := time.Now(); m.health.trouble() == behind && time.Since(began) < patience && sleep.For(ctx, 5*time.Millisecond); {
 	}
 	return m, nil
 }
@@ -136,14 +137,4 @@ func (m *Member) Close() error {
 		return nil
 	}
 	return m.Node.Close()
-}
-
-// rest reports whether there is anything more to do after it.
-func rest(ctx context.Context, length time.Duration) bool {
-	select {
-	case <-ctx.Done():
-		return false
-	case <-time.After(length):
-		return true
-	}
 }

@@ -6,6 +6,7 @@ import (
 	"slices"
 	"time"
 
+	"commentd/internal/sleep"
 	"commentd/internal/writer"
 )
 
@@ -57,7 +58,7 @@ func (m *Member) send(ctx context.Context) {
 // awaitStream refuses every command until an empty message has been stored.
 func (m *Member) awaitStream(ctx context.Context, err error) {
 	for err != nil {
-		if m.outbox.failWaiting(troubleOf(err)); !rest(ctx, retryEvery) {
+		if m.outbox.failWaiting(troubleOf(err)); !sleep.For(ctx, retryEvery) {
 			return
 		}
 		if _, err = m.publish(ctx, appendHead(nil, ofCommands, ticket{})); ctx.Err() == nil {

@@ -61,13 +61,3 @@ func (d *Desk) Close() error {
 	d.background.Wait()
 	return nil
 }
-
-// rest reports whether there is anything more to do after it.
-func rest(ctx context.Context, length time.Duration) bool {
-	select {
-	case <-ctx.Done():
-		return false
-	case <-time.After(length):
-		return true
-	}
-}

@@ -10,6 +10,7 @@ import (
 	"time"
 
 	"commentd/internal/disk"
+	"commentd/internal/sleep"
 	"commentd/internal/writer"
 	"commentd/store"
 )
@@ -37,7 +38,7 @@ func (d *Desk) keepWorking(ctx context.Context) {
 	if d.opts.OnDuty != nil { // another node's request may have it
 		leftAfter += jobPatience
 	}
-	for pause := d.opts.Every; rest(ctx, pause); {
+	for pause := d.opts.Every; sleep.For(ctx, pause); {
 		if d.opts.OnDuty != nil && !d.opts.OnDuty() {
 			continue
 		}

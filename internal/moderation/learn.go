@@ -8,6 +8,7 @@ import (
 	"time"
 
 	"commentd/internal/plaintext"
+	"commentd/internal/sleep"
 	"commentd/internal/spam"
 	"commentd/internal/writer"
 	"commentd/store"
@@ -47,7 +48,7 @@ type lesson struct {
 
 func (d *Desk) keepLearning(ctx context.Context) {
 	var last lesson
-	for pause := time.Duration(0); rest(ctx, pause); {
+	for pause := time.Duration(0); sleep.For(ctx, pause); {
 		begun := time.Now()
 		next, err := d.nextLesson()
 		if err == nil && next != last && !d.writer.Crowded() {

@@ -8,6 +8,7 @@ import (
 	"time"
 
 	"commentd/internal/disk"
+	"commentd/internal/sleep"
 	"commentd/store"
 )
 
@@ -65,7 +66,7 @@ func (n *Node) startPacker(after time.Duration) io.Closer {
 	p := &packer{Node: n, after: after, cancel: cancel, done: make(chan struct{})}
 	go func() {
 		defer close(p.done)
-		for wait := time.Minute; rest(ctx, max(min(wait, after), time.Second)); wait = time.Hour {
+		for wait := time.Minute; sleep.For(ctx, max(min(wait, after), time.Second)); wait = time.Hour {
 			p.pass(ctx)
 		}
 	}()
@@ -74,7 +75,7 @@ func (n *Node) startPacker(after time.Duration) io.Closer {
 
 func (p *packer) pass(ctx context.Context) {
 	pass, problem := p.BeginPacking(p.after)
-	for more, pause := problem == nil, time.Duration(0); more && rest(ctx, pause); more = !pass.Done {
+	for more, pause := problem == nil, time.Duration(0); more && sleep.For(ctx, pause); more = !pass.Done {
 		if pause = time.Second; p.Writer.Crowded() || p.Pages.Waiting() > 0 {
 			continue
 		}
@@ -90,15 +91,6 @@ func (p *packer) pass(ctx context.Context) {
 	} else if pass.Folded > 0 {
 		slog.Info("packed quiet threads", "folded", pass.Folded)
 	}
-}
-
-// rest reports whether ctx lasted that long.
-func rest(ctx context.Context, length time.Duration) bool {
-	select {
-	case <-ctx.Done():
-	case <-time.After(length):
-	}
-	return ctx.Err() == nil
 }
 
 func (p *packer) Close() error {

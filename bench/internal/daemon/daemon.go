@@ -82,7 +82,7 @@ func (d *Daemon) Start(ctx context.Context, disk SlowDisk) (err error) {
 	d.stopWatching = func() { close(stop); watching.Wait() }
 	watching.Go(func() {
 		for tick := time.Tick(watchEvery); ; {
-			d.peakMiB = max(d.peakMiB, anonymousMiB(pid))
+			d.peakMiB = max(d.peakMiB, AnonymousMiB(pid))
 			select {
 			case <-tick:
 			case <-stop:
@@ -108,5 +108,5 @@ func (d *Daemon) PeakMiB() float64 { return d.peakMiB }
 
 // Usage returns the running process's processor time and anonymous memory, or zeros where there is no /proc.
 func (d *Daemon) Usage() (cpu time.Duration, mib float64) {
-	return processorTime(d.Process.PID()), anonymousMiB(d.Process.PID())
+	return processorTime(d.Process.PID()), AnonymousMiB(d.Process.PID())
 }

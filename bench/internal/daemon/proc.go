@@ -19,7 +19,8 @@ func procAfter(pid int, file, mark string) string {
 	return ""
 }
 
-func anonymousMiB(pid int) float64 {
+// AnonymousMiB is the memory of its own that a process holds, or 0 if it has ended.
+func AnonymousMiB(pid int) float64 {
 	var kib float64
 	_, _ = fmt.Sscan(procAfter(pid, "status", "RssAnon:"), &kib) // stays 0 if unknown
 	return kib / 1024
