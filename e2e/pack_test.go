@@ -1,6 +1,7 @@
 package e2e_test
 
 import (
+	"errors"
 	"fmt"
 	"os"
 	"path/filepath"
@@ -57,4 +58,29 @@ func TestTheDaemonPacksByItselfButNotDuringABackup(t *testing.T) {
 	OK(waiting.Wait())
 	Eventually(t, "the thread is folded", func() bool { return looseThreads(d.dir) == 0 })
 	Equal(t, "the floor of the next post", Must(d.Post(client.Draft{Thread: "story", Text: "two"})).Floor, 2)
+}
+
+func TestALostPackIsNamedUntilItIsPutBackOrGivenUp(t *testing.T) {
+	dir := t.TempDir()
+	run("commentd", "import", "--data", dir, writeFile(t, "old.jsonl", importedLine)).expect(t, 0)
+	run("commentd", "pack", "--data", dir, "--older-than", "0s").expect(t, 0, "1 thread")
+	run("commentd", "import", "--data", dir, writeFile(t, "new.jsonl", `{"thread":"loose","text":"stays","topics":["ferry"]}`)).expect(t, 0)
+	pack, aside := Must(filepath.Glob(dir + "/packs/*.pack"))[0], filepath.Join(t.TempDir(), "aside")
+	OK(os.Rename(pack, aside))
+	run("commentd", "check", "--data", dir).expect(t, 1, pack, "it is missing", "found 1 problems")
+	run("commentd", "check", "--data", dir, "--repair").expect(t, 1, "not repaired: "+pack, "restore from a backup")
+	run("commentd", "export", "--data", dir).expect(t, 1, pack)
+
+	d := serve(t, dir)
+	_, err := d.List("imported", "")
+	Contains(t, "reading", fmt.Sprint(err), "500 damaged", filepath.Base(pack))
+	_, err = d.Post(client.Draft{Thread: "imported", Text: "would take a lost comment's id"})
+	Contains(t, "posting", fmt.Sprint(err), "500 damaged")
+	Equal(t, "the board", Must(client.Call[client.Page](d.Client, "GET", "/api/v1/comments?topic=ferry", nil)).Total, 1)
+	OK(d.Stop())
+
+	OK(os.Rename(aside, pack))
+	run("commentd", "check", "--data", dir).expect(t, 0, "2 comments in 2 threads")
+	OK(errors.Join(os.Remove(pack), os.Remove(dir+"/packs.list")))
+	run("commentd", "check", "--data", dir, "--repair").expect(t, 0, "1 comments in 1 threads")
 }

@@ -29,8 +29,8 @@ type Packing struct {
 	// QuietSince, unless it is zero, is the time that a thread's last comment must not be later than.
 	QuietSince time.Time
 
-	// Folded and Dropped count threads.
-	Folded, Dropped int
+	// Folded counts threads.
+	Folded int
 	// Next is where the next step starts, unless the last has set Done.
 	Next Slot
 	Done bool
@@ -121,7 +121,6 @@ func (st *packingStep) dropCopy(slot Slot, dataLength int64) error {
 	stat, err := st.fs.Stat(st.basePath(slot) + dataSuffix)
 	if err == nil && stat.Size() >= dataLength {
 		st.changes[slot] = folded{}
-		st.Dropped++
 	}
 	return unless(err, fs.ErrNotExist)
 }

@@ -15,6 +15,7 @@ import (
 	"github.com/cespare/xxhash/v2"
 
 	"commentd/internal/disk"
+	. "commentd/internal/testbed"
 	"commentd/store"
 )
 
@@ -57,6 +58,7 @@ func TestTheGoldenFilesAreWritten(t *testing.T) {
 		".idx":    []byte(files[goldenSlot.String()+".idx"]),
 		".dat":    []byte(files[goldenSlot.String()+".dat"]),
 		".events": bytes.Join(s.log, nil),
+		".list":   Must(disk.ReadFile(s.fs, packList)),
 		".pack":   []byte(s.below("packs")["/data/packs/0000000000000000.pack"]),
 	} {
 		if *update {

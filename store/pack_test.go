@@ -121,9 +121,9 @@ func TestACopyIsDroppedOnlyOnceTheUnfoldingIsSynced(t *testing.T) {
 	s := stories(t, simdisk.New(), 1)
 	s.pack(time.Time{})
 	s.do(add(story(0), numbered(4, 4)...))
-	Equal(t, "dropped before the sync", Must(s.tryPacking(store.Packing{Synced: 1})).Dropped, 0)
+	Must(s.tryPacking(store.Packing{Synced: 1}))
 	Equal(t, "packs with the copy", len(s.holding(story(0))), 1)
-	Equal(t, "dropped after it", s.pack(noon.Add(-time.Hour)).Dropped, 1)
+	s.pack(noon.Add(-time.Hour))
 	Equal(t, "packs with the copy afterwards", len(s.holding(story(0))), 0)
 	s.wantTexts(story(0), "1", "2", "3", "4")
 }

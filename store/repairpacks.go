@@ -8,8 +8,12 @@ import (
 	"commentd/internal/disk"
 )
 
-// CheckPacks returns what is wrong with the packs' directories. Check verifies the threads in them.
+// CheckPacks returns which packs are missing, and what is wrong with their list and their directories.
+// Check verifies the threads in them.
 func (s *Store) CheckPacks() (problems []error) {
+	if _, err := s.shelf.readList(); err != nil {
+		problems = append(problems, err)
+	}
 	for _, first := range *s.shelf.firsts.Load() {
 		if err := s.shelf.with(first, disk.Read, (*pack).checkDirectory); err != nil {
 			problems = append(problems, err)
@@ -18,8 +22,12 @@ func (s *Store) CheckPacks() (problems []error) {
 	return problems
 }
 
-// RepairPacks writes anew each pack of whose directory one copy is damaged, and returns the damage that it mended.
+// RepairPacks writes anew a damaged list of packs, and each pack of whose directory one copy is damaged.
+// It returns the damage that it mended.
 func (s *Store) RepairPacks() (mended []error) {
+	if _, damage := s.shelf.readList(); damage != nil && s.shelf.change(s.shelf.updateList) == nil {
+		mended = append(mended, damage)
+	}
 	for _, first := range *s.shelf.firsts.Load() {
 		var damage error
 		err := s.shelf.change(func() error {

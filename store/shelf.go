@@ -21,12 +21,13 @@ const packSuffix = ".pack"
 type shelf struct {
 	fs        disk.FS
 	dir       string
+	listPath  string
 	packBytes int
-	firsts    atomic.Pointer[[]Slot] // sorted
+	firsts    atomic.Pointer[[]Slot] // sorted: the packs that are there, and those that should be
 
 	// mu is held by whoever changes a pack, or must see each thread either in its files or in its pack.
 	mu      sync.Mutex
-	settled bool // firsts is what the directory holds, and that is durable
+	settled bool // the directory and the list hold firsts, durably
 }
 
 // span is the slots that belong to one pack.
@@ -37,13 +38,16 @@ type span struct {
 
 func (sh *shelf) path(first Slot) string { return filepath.Join(sh.dir, first.String()+packSuffix) }
 
-// list returns the names that are not those of packs.
-func (sh *shelf) list() (others []string, err error) {
+// survey finds the packs, and returns the other names in their directory.
+func (sh *shelf) survey() (others []string, err error) {
 	names, err := sh.fs.List(sh.dir)
 	if err != nil {
 		return nil, err
 	}
-	var firsts []Slot
+	firsts, err := sh.readList()
+	if unlessDamage(err) != nil {
+		return nil, err
+	}
 	for _, name := range names {
 		if first, err := strconv.ParseUint(strings.TrimSuffix(name, packSuffix), 16, 64); err == nil && name == Slot(first).String()+packSuffix {
 			firsts = append(firsts, Slot(first))
@@ -51,7 +55,8 @@ func (sh *shelf) list() (others []string, err error) {
 			others = append(others, name)
 		}
 	}
-	sh.firsts.Store(&firsts)
+	slices.Sort(firsts)
+	sh.firsts.Store(new(slices.Compact(firsts)))
 	return others, nil
 }
 
@@ -60,13 +65,16 @@ func (sh *shelf) change(edit func() error) error {
 	sh.mu.Lock()
 	defer sh.mu.Unlock()
 	if !sh.settled {
-		others, err := sh.list()
+		others, err := sh.survey()
 		for _, name := range others {
 			if strings.HasSuffix(name, disk.TempSuffix) {
 				err = errors.Join(err, sh.fs.Remove(filepath.Join(sh.dir, name)))
 			}
 		}
 		if err = cmp.Or(err, disk.Sync(sh.fs, sh.dir)); err != nil {
+			return err
+		}
+		if err := sh.updateList(); err != nil {
 			return err
 		}
 		sh.settled = true
@@ -102,6 +110,9 @@ func (sh *shelf) with(slot Slot, mode disk.Mode, use func(*pack) error) error {
 	s := sh.spanOf(slot)
 	if !s.exists {
 		return use(&pack{})
+	}
+	if err := sh.expect(s); err != nil { // opening it for writing would create it
+		return err
 	}
 	path := sh.path(s.first)
 	return disk.With(sh.fs, path, mode, func(f disk.File) error {
@@ -169,8 +180,12 @@ func (sh *shelf) write(first Slot, threads []folded) error {
 		return err
 	}
 	firsts := *sh.firsts.Load()
-	if i, found := slices.BinarySearch(firsts, first); !found {
-		sh.firsts.Store(new(slices.Insert(slices.Clone(firsts), i, first)))
+	i, found := slices.BinarySearch(firsts, first)
+	if found {
+		return nil
 	}
-	return nil
+	sh.firsts.Store(new(slices.Insert(slices.Clone(firsts), i, first)))
+	err := sh.updateList()
+	sh.settled = err == nil
+	return err
 }

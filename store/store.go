@@ -78,9 +78,10 @@ func Open(dir string, opts Options) (*Store, error) {
 		unsynced:   map[Slot]struct{}{},
 	}
 	s.shelf.fs, s.shelf.dir, s.shelf.packBytes = s.fs, filepath.Join(dir, "packs"), cmp.Or(opts.PackBytes, 4<<20)
+	s.shelf.listPath = filepath.Join(dir, packListFile)
 	err := cmp.Or(disk.MkdirDurable(s.fs, s.dir), disk.MkdirDurable(s.fs, s.shelf.dir))
 	if err == nil {
-		_, err = s.shelf.list()
+		_, err = s.shelf.survey()
 	}
 	if err == nil {
 		s.root, err = s.fs.Open(s.dir, disk.Read)

@@ -1,6 +1,11 @@
 package node
 
-import "context"
+import (
+	"context"
+	"iter"
+
+	"commentd/store"
+)
 
 // Checked counts what Check looked at.
 type Checked struct{ Threads, Comments, Problems int }
@@ -12,10 +17,7 @@ func (n *Node) Check(ctx context.Context, report func(error)) (c Checked, err er
 	c.note(report, n.Queue.Check())
 	c.note(report, n.Store.CheckState())
 	c.note(report, n.Writer.Addresses().Check())
-	for _, problem := range n.Store.CheckPacks() {
-		c.note(report, problem)
-	}
-	for slot, err := range n.Store.Slots() {
+	for slot, err := range n.checkedSlots() {
 		if ctx.Err() != nil {
 			return c, ctx.Err()
 		}
@@ -27,6 +29,28 @@ func (n *Node) Check(ctx context.Context, report func(error)) (c Checked, err er
 		c.note(report, err)
 	}
 	return c, nil
+}
+
+// checkedSlots yields what is wrong with the packs, and then every slot. It names no problem twice.
+func (n *Node) checkedSlots() iter.Seq2[store.Slot, error] {
+	return func(yield func(store.Slot, error) bool) {
+		named := map[string]bool{}
+		tell := func(problem error) bool {
+			again := named[problem.Error()]
+			named[problem.Error()] = true
+			return again || yield(0, problem)
+		}
+		for _, problem := range n.Store.CheckPacks() {
+			if !tell(problem) {
+				return
+			}
+		}
+		for slot, err := range n.Store.Slots() {
+			if (err != nil && !tell(err)) || (err == nil && !yield(slot, nil)) {
+				return
+			}
+		}
+	}
 }
 
 func (c *Checked) note(report func(error), problem error) {

@@ -140,15 +140,14 @@ func (r repairer) mendStore(ctx context.Context) (c Checked, err error) {
 	}
 	c.note(r.Checked, r.Writer.Addresses().Check())
 	for _, damage := range r.Store.RepairPacks() {
-		r.Mended(fmt.Sprintf("a pack's directory (%v)", damage))
+		r.Mended(fmt.Sprintf("a list or directory of the packs (%v)", damage))
 	}
-	for _, problem := range r.Store.CheckPacks() {
-		c.note(r.Checked, beyondRepair(problem))
-	}
-	for slot, err := range r.Store.Slots() {
+	for slot, err := range r.checkedSlots() {
 		if ctx.Err() != nil {
 			break
-		} else if err == nil {
+		} else if err != nil {
+			err = beyondRepair(err)
+		} else {
 			var comments int
 			comments, err = r.mendThread(slot, refile)
 			c.Threads, c.Comments = c.Threads+1, c.Comments+comments

@@ -66,8 +66,14 @@ func (u *update) rebuild() error {
 	}
 	count := 0
 	for slot, err := range u.store.SlotsFrom(u.progress.next) {
-		if u.progress.next = slot; err != nil || count == stepThreads {
-			return err
+		if err != nil {
+			if err = skipDamage(err); err != nil {
+				return err
+			}
+			continue
+		}
+		if u.progress.next = slot; count == stepThreads {
+			return nil
 		}
 		count++
 		thread, err := u.store.Thread(slot)
