@@ -18,10 +18,10 @@ import (
 const maxAccountChannels = 100
 
 type accountBody struct {
-	ID       string   `json:"id"`
 	Name     string   `json:"name"`
 	Role     string   `json:"role"`
 	Channels []string `json:"channels"`
+	Reason   string   `json:"reason"`
 }
 
 func (b *accountBody) account() (a identity.Account, err error) {
@@ -56,8 +56,12 @@ func (s *Server) addAccount(c call) error {
 	if err != nil {
 		return err
 	}
+	by, err := c.staffFor(body.Reason)
+	if err != nil {
+		return err
+	}
 	token, digest := identity.NewAccountToken()
-	if account, err = s.node.Writer.AddAccount(&writer.AddAccount{Time: time.Now(), Staff: c.staff(), Account: account, Digest: digest}); err != nil {
+	if account, err = s.node.Writer.AddAccount(&writer.AddAccount{Time: time.Now(), Staff: by, Account: account, Digest: digest}); err != nil {
 		return err
 	}
 	return c.sendValue(fasthttp.StatusCreated, struct {
@@ -82,12 +86,20 @@ func (s *Server) listAccounts(c call) (err error) {
 
 // revokeAccount takes the id from the path, or the id or the name from the query or the body.
 func (s *Server) revokeAccount(c call) error {
-	var body accountBody
+	var body struct {
+		ID     string `json:"id"`
+		Name   string `json:"name"`
+		Reason string `json:"reason"`
+	}
 	if err := c.decode(&body); err != nil {
 		return err
 	}
-	err := s.node.Writer.RevokeAccount(&writer.RevokeAccount{
-		Time: time.Now(), Staff: c.staff(), ID: cmp.Or(c.id, string(c.param("id")), body.ID), Name: cmp.Or(string(c.param("name")), body.Name),
+	by, err := c.staffFor(body.Reason)
+	if err != nil {
+		return err
+	}
+	err = s.node.Writer.RevokeAccount(&writer.RevokeAccount{
+		Time: time.Now(), Staff: by, ID: cmp.Or(c.id, string(c.param("id")), body.ID), Name: cmp.Or(string(c.param("name")), body.Name),
 	})
 	if err != nil {
 		return err

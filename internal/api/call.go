@@ -20,15 +20,20 @@ type call struct {
 	side   Side
 	id     string           // what "{id}" matched
 	caller *identity.Caller // nil without a valid token, and on routes for anyone
+	strict bool             // an unknown field in the body is refused
 }
 
-// decode reads the JSON body into a struct. No body is an empty object, and unknown fields are ignored.
+// decode reads the JSON body into a struct. No body is an empty object.
 func (c call) decode(into any) error {
 	body := bytes.TrimPrefix(c.Request.Body(), []byte("\ufeff"))
 	if len(body) == 0 {
 		return nil
 	}
-	err := json.Unmarshal(body, into)
+	var options []json.Options
+	if c.strict {
+		options = append(options, json.RejectUnknownMembers(true))
+	}
+	err := json.Unmarshal(body, into, options...)
 	if err == nil {
 		return nil
 	}
@@ -36,6 +41,8 @@ func (c call) decode(into any) error {
 	switch {
 	case !wellFormed:
 		return malformed("bad_json", "the body is not valid JSON: %.200s", strings.TrimPrefix(err.Error(), "jsontext: "))
+	case errors.Is(err, json.ErrUnknownName):
+		return malformed("bad_json", "this route takes no field called %.100q", mismatch.JSONPointer[1:])
 	case mismatch.JSONPointer == "":
 		return malformed("bad_json", "the body must be a JSON object")
 	}

@@ -115,8 +115,8 @@ func (s *Server) cleanText(text string) (string, error) {
 	if err != nil {
 		return "", err
 	}
-	if text = plaintext.Clean(text); text == "" {
-		return "", unacceptable("empty_text", "the text is empty")
+	if text = plaintext.Clean(text); plaintext.IsBlank(text) {
+		return "", unacceptable("empty_text", "the text is empty, or has only invisible characters")
 	} else if plaintext.Exceeds(text, site.MaxText) {
 		return "", unacceptable("text_too_long", "the text has %d characters, and the limit is %d", utf8.RuneCountInString(text), site.MaxText)
 	}
@@ -127,6 +127,8 @@ func cleanName(name string) (string, error) {
 	if name = plaintext.Clean(name); plaintext.Exceeds(name, plaintext.MaxNameCharacters) {
 		return "", unacceptable("name_too_long", "the name has %d characters, and the limit is %d",
 			utf8.RuneCountInString(name), plaintext.MaxNameCharacters)
+	} else if plaintext.IsBlank(name) {
+		return "", nil
 	}
 	return name, nil
 }

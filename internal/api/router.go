@@ -88,7 +88,7 @@ func (s *Server) handle(c call) {
 		c.offer(res.allow)
 		return
 	}
-	meter = e.meter
+	meter, c.strict = e.meter, e.access >= cms
 	err := s.admit(&c, e.access)
 	if err == nil {
 		err = e.handle(c)

@@ -17,6 +17,7 @@ const (
 	// member: a write, with a valid token.
 	member
 	// cms and moderator: a token with that role or a higher one. The handler minds its channels.
+	// From here on, a misspelt field is refused, since it would leave something undone in silence.
 	cms
 	moderator
 	// From here on, a token that is limited to channels will not do.

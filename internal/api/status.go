@@ -55,8 +55,9 @@ func (s *Server) setStatus(c call) error {
 
 func (s *Server) pin(c call) error {
 	body := struct {
-		Pinned bool `json:"pinned"`
-	}{true}
+		Pinned bool   `json:"pinned"`
+		Reason string `json:"reason"`
+	}{Pinned: true}
 	id, err := c.commentID()
 	if err == nil {
 		err = c.decode(&body)
@@ -64,7 +65,11 @@ func (s *Server) pin(c call) error {
 	if err != nil {
 		return err
 	}
-	pinned, err := s.node.Writer.Pin(&writer.Pin{Time: time.Now(), Staff: c.staff(), ID: id, Pinned: body.Pinned})
+	by, err := c.staffFor(body.Reason)
+	if err != nil {
+		return err
+	}
+	pinned, err := s.node.Writer.Pin(&writer.Pin{Time: time.Now(), Staff: by, ID: id, Pinned: body.Pinned})
 	if err != nil {
 		return err
 	}

@@ -49,6 +49,12 @@ type threadBody struct {
 	Moderation optional[string]   `json:"moderation"`
 	Aliases    optional[[]string] `json:"aliases"`
 	Reason     string             `json:"reason"`
+
+	// The rest of a reply is ignored, so that one can be changed and sent back.
+	Total       any `json:"total"`
+	Pending     any `json:"pending"`
+	ReaderTitle any `json:"reader_title"`
+	ReaderURL   any `json:"reader_url"`
 }
 
 func (s *Server) putThread(c call) error {

@@ -47,31 +47,40 @@ func (s *Server) getWords(c call) error {
 }
 
 func (s *Server) putWords(c call) error {
-	var body wordsBody
+	var body struct {
+		wordsBody
+		Reason string `json:"reason"`
+	}
 	if err := cmp.Or(c.decode(&body), body.clean()); err != nil {
 		return err
 	} else if !body.given() {
 		return malformed("bad_json", `the body has no list: a PUT takes {"block":[…],"review":[…]}`)
 	}
-	return s.changeWords(c, writer.ListChange{Clear: body.Block != nil, Add: body.Block}, writer.ListChange{Clear: body.Review != nil, Add: body.Review})
+	return s.changeWords(c, body.Reason,
+		writer.ListChange{Clear: body.Block != nil, Add: body.Block}, writer.ListChange{Clear: body.Review != nil, Add: body.Review})
 }
 
 func (s *Server) patchWords(c call) error {
 	var body struct {
 		Add    wordsBody `json:"add"`
 		Remove wordsBody `json:"remove"`
-		wordsBody
+		Reason string    `json:"reason"`
 	}
 	if err := cmp.Or(c.decode(&body), body.Add.clean(), body.Remove.clean()); err != nil {
 		return err
-	} else if body.given() || (!body.Add.given() && !body.Remove.given()) {
+	} else if !body.Add.given() && !body.Remove.given() {
 		return malformed("bad_json", `a PATCH takes {"add":{"block":[…]},"remove":{"review":[…]}}, and a PUT whole lists`)
 	}
-	return s.changeWords(c, writer.ListChange{Add: body.Add.Block, Remove: body.Remove.Block}, writer.ListChange{Add: body.Add.Review, Remove: body.Remove.Review})
+	return s.changeWords(c, body.Reason,
+		writer.ListChange{Add: body.Add.Block, Remove: body.Remove.Block}, writer.ListChange{Add: body.Add.Review, Remove: body.Remove.Review})
 }
 
-func (s *Server) changeWords(c call, block, review writer.ListChange) error {
-	if err := s.node.Desk.ChangeWords(&writer.ChangeWords{Time: time.Now(), Staff: c.staff(), Block: block, Review: review}); err != nil {
+func (s *Server) changeWords(c call, reason string, block, review writer.ListChange) error {
+	by, err := c.staffFor(reason)
+	if err != nil {
+		return err
+	}
+	if err := s.node.Desk.ChangeWords(&writer.ChangeWords{Time: time.Now(), Staff: by, Block: block, Review: review}); err != nil {
 		return err
 	}
 	return s.getWords(c)

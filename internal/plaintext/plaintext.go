@@ -4,6 +4,7 @@ package plaintext
 
 import (
 	"strings"
+	"unicode"
 	"unicode/utf8"
 )
 
@@ -22,6 +23,22 @@ func Clean(text string) string {
 		return lineEnds.Replace(text)
 	}
 	return text
+}
+
+// unseen are the characters that leave no mark, among them Hangul's fillers and the blank Braille pattern.
+var unseen = []*unicode.RangeTable{
+	unicode.White_Space, unicode.Cc, unicode.Cf, unicode.Variation_Selector, unicode.Other_Default_Ignorable_Code_Point,
+	{R16: []unicode.Range16{{Lo: 0x2800, Hi: 0x2800, Stride: 1}}},
+}
+
+// IsBlank reports whether text has no character that can be seen. It stops at the first that can.
+func IsBlank(text string) bool {
+	for _, r := range text {
+		if ('!' <= r && r <= '~') || ('一' <= r && r <= '鿿') || !unicode.In(r, unseen...) {
+			return false
+		}
+	}
+	return true
 }
 
 // Exceeds reports whether text has more than n characters.

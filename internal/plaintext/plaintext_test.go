@@ -33,3 +33,16 @@ func TestCharactersAreCodePoints(t *testing.T) {
 		}
 	}
 }
+
+func TestOnlyWhatLeavesNoMarkIsBlank(t *testing.T) {
+	for want, texts := range map[bool][]string{
+		true:  {"", "\u200b", "\u200b \u200d\n\ufeff", "\u2060\u00ad\u202e", "\x00\x7f", "\u3164\u115f\uffa0", "\u2800", "\ufe0f\U000e0020\u034f"},
+		false: {".", "支", "é", "한", "\u200b。", "\u2801", "👩\u200d🚀", "\u200f\u05d0", "🏽"},
+	} {
+		for _, text := range texts {
+			if plaintext.IsBlank(text) != want {
+				t.Errorf("IsBlank(%+q) = %t", text, !want)
+			}
+		}
+	}
+}
