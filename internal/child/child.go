@@ -44,15 +44,35 @@ var serving = regexp.MustCompile(`serving url=(http://\S+)/ `)
 
 // Serve starts a program that logs its address as commentd does, and returns that address.
 func Serve(cmd *exec.Cmd) (p *Process, base string, err error) {
-	if p, err = Start(cmd); err != nil {
-		return nil, "", err
-	}
-	match, err := p.Await(serving)
+	p, match, err := startAndAwait(cmd, serving)
 	if err != nil {
-		p.Kill()
 		return nil, "", err
 	}
 	return p, match[1], nil
+}
+
+// startAndAwait kills a program that does not get as far as the pattern.
+func startAndAwait(cmd *exec.Cmd, pattern *regexp.Regexp) (p *Process, match []string, err error) {
+	if p, err = Start(cmd); err != nil {
+		return nil, nil, err
+	}
+	if match, err = p.Await(pattern); err != nil {
+		p.Kill()
+	}
+	return p, match, err
+}
+
+// Service is a program that can be started again, and its latest process.
+type Service struct {
+	*Process
+	Command []string
+	Ready   *regexp.Regexp // what it logs once it takes connections
+}
+
+// Start returns once the program is ready. It may be called again after Stop or Kill.
+func (s *Service) Start() (err error) {
+	s.Process, _, err = startAndAwait(exec.Command(s.Command[0], s.Command[1:]...), s.Ready)
+	return err
 }
 
 type logWriter struct{ *Process }

@@ -24,14 +24,14 @@ func Find() (string, error) {
 	return "", errors.New("NATS_SERVER does not name a nats-server, as it does under make")
 }
 
-// Server is a server's files, and its process while it runs.
+var ready = regexp.MustCompile(`Server is ready`)
+
+// Server is a server's files, and its process while it runs. After Start, a cluster has still to elect its leaders.
 type Server struct {
-	*child.Process
+	child.Service
 	Name    string
 	Address string // for clients
 	Store   string // a directory
-
-	command []string
 }
 
 // URL returns what --cluster takes.
@@ -47,7 +47,7 @@ func Create(dir string, count int, more string, prefix ...string) (servers []*Se
 	for i := 0; i < count && err == nil; i++ {
 		s := &Server{Name: fmt.Sprint("nats-", i), Address: addresses[i]}
 		s.Store = filepath.Join(dir, s.Name)
-		s.command = append(slices.Clone(prefix), program, "--config", s.Store+".conf")
+		s.Command, s.Ready = append(slices.Clone(prefix), program, "--config", s.Store+".conf"), ready
 		config := fmt.Sprintf("server_name: %s\nlisten: %q\njetstream { store_dir: %q, sync_interval: always }\n%s\n", s.Name, s.Address, s.Store, more)
 		if count > 1 { // not advertised, so that a client uses only the addresses that it is given
 			config += fmt.Sprintf("cluster { name: private, listen: %q, no_advertise: true, routes: [\"nats://%s\"] }\n",
@@ -71,17 +71,4 @@ func freeAddresses(count int) (addresses []string, err error) {
 		}
 	}
 	return nil, errors.New("there are no free ports")
-}
-
-var ready = regexp.MustCompile(`Server is ready`)
-
-// Start returns once the server takes connections. A cluster then has still to elect its leaders.
-func (s *Server) Start() (err error) {
-	if s.Process, err = child.Start(exec.Command(s.command[0], s.command[1:]...)); err != nil {
-		return err
-	}
-	if _, err = s.Await(ready); err != nil {
-		s.Kill()
-	}
-	return err
 }

@@ -40,11 +40,12 @@ func Find(flavour Flavour) (string, error) {
 	return exec.LookPath(cmp.Or(path, "/usr/sbin/mariadbd"))
 }
 
+var ready = regexp.MustCompile(`ready for connections`)
+
 // Server is a server's files, and its process while it runs.
 type Server struct {
-	*child.Process
-	dir     string
-	command []string
+	child.Service
+	dir string
 }
 
 // Create makes a server's files in dir, whose path must be short enough for a socket. The server
@@ -66,25 +67,12 @@ func Create(flavour Flavour, dir string, launcher []string, options ...string) (
 	if output, err := install.CombinedOutput(); err != nil {
 		return nil, fmt.Errorf("%s: %w\n%s", install.Path, err, output)
 	}
-	s := &Server{dir: dir}
-	s.command = slices.Concat(launcher, []string{program}, common, []string{"--skip-networking", "--socket=" + s.socket()}, options)
+	s := &Server{Service: child.Service{Ready: ready}, dir: dir}
+	s.Command = slices.Concat(launcher, []string{program}, common, []string{"--skip-networking", "--socket=" + s.socket()}, options)
 	return s, nil
 }
 
 func (s *Server) socket() string { return filepath.Join(s.dir, "socket") }
-
-var ready = regexp.MustCompile(`ready for connections`)
-
-// Start returns once the server takes connections. It may be called again after Stop or Kill.
-func (s *Server) Start() (err error) {
-	if s.Process, err = child.Start(exec.Command(s.command[0], s.command[1:]...)); err != nil {
-		return err
-	}
-	if _, err = s.Await(ready); err != nil {
-		s.Kill()
-	}
-	return err
-}
 
 // DSN returns the address of a database, for "user" or "user:password".
 func (s *Server) DSN(user, database string) string {
