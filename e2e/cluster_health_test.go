@@ -104,7 +104,7 @@ func TestClusterUsesTLSAndAPasswordAndNamesMistakes(t *testing.T) {
 		t.Error("a password was logged")
 	}
 	run(r.words("b", dir)...).expect(t, 1, "certificate")
-	run(r.words("b", dir, append(as("sesame"), "--nats-creds", filepath.Join(dir, "missing.creds"))...)...).expect(t, 1, "missing.creds")
+	run(r.words("b", dir, "--stream-mb", "63")...).expect(t, 2, "--stream-mb 64 or more")
 	run(r.words("b", dir, "--nats-cert", cert)...).expect(t, 2, "go together")
 	run(r.words("two words", dir)...).expect(t, 2, "--cluster needs --node")
 	run("commentd", "serve", "--data", dir, "--node", "b").expect(t, 2, "--node needs --cluster")

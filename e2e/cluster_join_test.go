@@ -62,6 +62,34 @@ func TestClusterGrowsFromASingleNodeAndItsArchiverMoves(t *testing.T) {
 	r.refuses(alone.dir, "not where the stream commentd continues from")
 }
 
+func TestClusterNodesShareSettingsBansReceiptsAndPagesPackedOrNot(t *testing.T) {
+	t.Parallel()
+	r := startNATS(t, 1, "")
+	a, b := r.node("a", t.TempDir()), r.node("b", t.TempDir())
+	draft := client.Draft{Thread: "story", Text: "before the backup", Key: "0123456789abcdef"}
+	first := Must(a.As("").Post(draft))
+	copied := r.node("copied", copyOf(t, a.dir))
+	Equal(t, "the id of a repeat on a node that has only the backup's receipt", Must(copied.As("").Post(draft)).ID, first.ID)
+
+	run("commentd", "pack", "--data", a.dir, "--older-than", "0s").expect(t, 0)
+	Equal(t, "thread files on the node that has packed", len(threadFiles(a.dir, "*")), 0)
+	Must(client.Call[any](a.Client, "POST", "/api/v1/admin/bans", map[string]any{"author": first.Author.ID}))
+	_, err := b.As(first.Token).Post(client.Draft{Thread: "story", Text: "from a banned guest"})
+	Contains(t, "another node's answer to a banned guest", fmt.Sprint(err), "403 banned")
+	b.say("into a thread that one node has packed")
+	Must(client.Call[any](b.Client, "PATCH", "/api/v1/admin/settings", map[string]any{"moderation": "pre"}))
+	Equal(t, "the status of a post on another node", copied.say("to be held").Status, "pending")
+
+	expectAlike(t, a, b, copied)
+	want := Must(a.As("").Do("GET", client.ListPath("story", ""), nil))
+	Contains(t, "the page", string(want.Body), `"total":2`)
+	for _, d := range []*daemon{b, copied} {
+		got := Must(d.As("").Do("GET", client.ListPath("story", ""), nil))
+		Equal(t, "the page", string(got.Body), string(want.Body))
+		Equal(t, "its ETag", got.Header.Get("ETag"), want.Header.Get("ETag"))
+	}
+}
+
 func TestClusterCarriesCommandsThatAreLargerThanAMessage(t *testing.T) {
 	t.Parallel()
 	r := startNATS(t, 1, "max_payload: 64KB")

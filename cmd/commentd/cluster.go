@@ -16,7 +16,7 @@ type clusterFlags struct {
 
 	Stream    string        `default:"commentd" placeholder:"NAME" help:"The cluster's stream (${default})."`
 	StreamAge time.Duration `default:"24h" help:"How long a new stream keeps a command, erased text included."`
-	StreamMB  uint32        `name:"stream-mb" default:"1024" help:"The most that a new stream keeps, in MiB."`
+	StreamMB  uint32        `name:"stream-mb" default:"1024" help:"The most that a new stream keeps, in MiB: 64 or more."`
 
 	NATSCreds string `name:"nats-creds" placeholder:"FILE" help:"A NATS credentials file. A password or a token goes in the URL."`
 	NATSCA    string `name:"nats-ca" placeholder:"FILE" help:"The authority of the NATS servers' certificates. It turns TLS on."`

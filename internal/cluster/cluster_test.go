@@ -19,8 +19,9 @@ import (
 
 // site is one NATS server, and the nodes that are running on it.
 type site struct {
-	dir, url string
-	running  map[string]*cluster.Member
+	dir     string
+	server  *natsserver.Server
+	running map[string]*cluster.Member
 }
 
 func newSite(t *testing.T) *site {
@@ -28,11 +29,10 @@ func newSite(t *testing.T) *site {
 		Lacking(t, fmt.Sprintf("a NATS server (%v)", err))
 	}
 	s := &site{dir: t.TempDir(), running: map[string]*cluster.Member{}}
-	server := Must(natsserver.Create(s.dir, 1, ""))[0]
-	OK(server.Start())
-	s.url = server.URL()
+	s.server = Must(natsserver.Create(s.dir, 1, ""))[0]
+	OK(s.server.Start())
 	t.Cleanup(func() {
-		defer server.Kill()
+		defer s.server.Kill()
 		for _, m := range s.running {
 			OK(m.Close())
 		}
@@ -42,18 +42,25 @@ func newSite(t *testing.T) *site {
 
 // run starts or restarts a node, as a program that knows a version of the commands.
 func (s *site) run(t *testing.T, name string, version int) *cluster.Member {
+	return s.runWith(t, name, node.Options{Writer: writer.Options{Version: version}, Desk: moderation.Options{Every: 10 * time.Millisecond}})
+}
+
+func (s *site) runWith(t *testing.T, name string, opts node.Options) *cluster.Member {
 	if m := s.running[name]; m != nil {
 		OK(m.Close())
 	}
-	opts := node.Options{Writer: writer.Options{Version: version}, Desk: moderation.Options{Every: 10 * time.Millisecond}}
-	s.running[name] = Must(cluster.Open(t.Context(), filepath.Join(s.dir, name), opts, cluster.Options{URLs: s.url, Node: name, Stream: "commentd"}))
+	s.running[name] = Must(cluster.Open(t.Context(), filepath.Join(s.dir, name), opts, cluster.Options{URLs: s.server.URL(), Node: name, Stream: "commentd"}))
 	return s.running[name]
+}
+
+func tryPost(m *cluster.Member, text string) (writer.Posted, error) {
+	by := writer.Reader{Author: store.Author{ID: "author", Kind: store.Guest}}
+	return m.Node.Writer.Post(&writer.Post{Time: time.Now(), Thread: "story", By: by, Text: text})
 }
 
 func post(t *testing.T, m *cluster.Member) store.ID {
 	Eventually(t, "the node is ready", func() bool { return m.Ready() == nil })
-	by := writer.Reader{Author: store.Author{ID: "author", Kind: store.Guest}}
-	posted := Must(m.Node.Writer.Post(&writer.Post{Time: time.Now(), Thread: "story", By: by, Text: "a text"}))
+	posted := Must(tryPost(m, "a text"))
 	return store.ID{Slot: posted.Slot, Floor: posted.Floor}
 }
 
@@ -87,6 +94,22 @@ func TestANewerVersionIsUsedOnlyOnceEveryNodeKnowsIt(t *testing.T) {
 	})
 	Contains(t, "why it is not ready", fmt.Sprint(late.Ready()), "cannot apply message 4", "upgrade this node")
 	Equal(t, "the floor of a post on it, once it is upgraded", post(t, s.run(t, "c", 2)).Floor, 5)
+}
+
+func TestANodeThatHasHeardNobodyKeepsToTheOldestVersion(t *testing.T) {
+	t.Parallel()
+	s := newSite(t)
+	s.run(t, "a", 1)
+	old := s.run(t, "b", 1)
+	s.server.Kill()
+	upgraded := s.run(t, "a", 2)
+	time.Sleep(6 * time.Second) // longer than it listens for the others
+	Equal(t, "the version that it would send", sends(upgraded), 1)
+	OK(s.server.Start())
+	post(t, upgraded)
+	if !t.Failed() {
+		Equal(t, "the floor of a post on the old node", post(t, old).Floor, 2)
+	}
 }
 
 func TestAnotherNodeFinishesAJobWhoseNodeHasGone(t *testing.T) {

@@ -11,18 +11,59 @@ import (
 	"github.com/nats-io/nats.go/jetstream"
 )
 
+// link is a connection to NATS. The library moves it from server to server by itself.
+type link struct {
+	*nats.Conn
+	js jetstream.JetStream
+}
+
+func (m *Member) link() *link { return m.linked.Load() }
+
 // connect fails on wrong options, credentials or certificates. If no server answers, it leaves the connection trying.
-func (m *Member) connect() (err error) {
+func (m *Member) connect() (*link, error) {
 	urls, options := m.opts.URLs, m.natsOptions()
-	if m.conn, err = nats.Connect(urls, options...); unreachable(err) {
+	conn, err := nats.Connect(urls, options...)
+	if unreachable(err) {
 		slog.Warn("NATS cannot be reached yet", "error", err)
-		m.conn, err = nats.Connect(urls, append(options, nats.RetryOnFailedConnect(true))...)
+		conn, err = nats.Connect(urls, append(options, nats.RetryOnFailedConnect(true))...)
 	}
 	if err != nil {
-		return fmt.Errorf("connect to NATS: %w", err)
+		return nil, fmt.Errorf("connect to NATS: %w", err)
 	}
-	m.js, err = jetstream.New(m.conn, jetstream.WithDefaultTimeout(patience))
-	return err
+	js, err := jetstream.New(conn, jetstream.WithDefaultTimeout(patience))
+	if err != nil {
+		conn.Close()
+		return nil, err
+	}
+	return &link{conn, js}, nil
+}
+
+func (m *Member) subscribe(l *link) error {
+	for subject, line := range map[string]chan *nats.Msg{m.subjects.stored: m.stored, m.subjects.nodes: m.beats} {
+		if _, err := l.ChanSubscribe(subject, line); err != nil {
+			return fmt.Errorf("subscribe to %s: %w", subject, err)
+		}
+	}
+	return nil
+}
+
+// replaceClosedLink is needed because the library gives up for good on an error that it does not know.
+func (m *Member) replaceClosedLink() error {
+	old := m.link()
+	if !old.IsClosed() {
+		return nil
+	}
+	fresh, err := m.connect()
+	if err != nil {
+		return err
+	}
+	if err := m.subscribe(fresh); err != nil {
+		fresh.Close()
+		return err
+	}
+	m.linked.Store(fresh)
+	slog.Warn("NATS closed the connection, and there is a new one", "error", old.LastError())
+	return nil
 }
 
 // unreachable is false if a server has answered, if only with a TLS alert.
@@ -45,7 +86,7 @@ func (m *Member) natsOptions() []nats.Option {
 		}),
 	}
 	if m.opts.Credentials != "" {
-		options = append(options, nats.UserCredentials(m.opts.Credentials))
+		options = append(options, withCredentials(m.opts.Credentials))
 	}
 	if m.opts.CA != "" {
 		options = append(options, nats.RootCAs(m.opts.CA))

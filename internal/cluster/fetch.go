@@ -17,14 +17,15 @@ const maxFetchBytes = 4 << 20
 func (m *Member) fetch(ctx context.Context, from uint64, count int) (messages []message, err error) {
 	ctx, cancel := context.WithTimeout(ctx, 2*patience)
 	defer cancel()
-	replies, err := m.conn.SubscribeSync(m.conn.NewInbox())
+	conn := m.link()
+	replies, err := conn.SubscribeSync(conn.NewInbox())
 	if err != nil {
 		return nil, err
 	}
 	defer func() { err = errors.Join(err, replies.Unsubscribe()) }()
 	// The client library has no call for a direct get of several messages.
 	request := fmt.Appendf(nil, `{"seq":%d,"next_by_subj":%q,"batch":%d,"max_bytes":%d}`, from, m.subjects.commands, count, maxFetchBytes)
-	if err := m.conn.PublishRequest(jetstream.DefaultAPIPrefix+"DIRECT.GET."+m.opts.Stream, replies.Subject, request); err != nil {
+	if err := conn.PublishRequest(jetstream.DefaultAPIPrefix+"DIRECT.GET."+m.opts.Stream, replies.Subject, request); err != nil {
 		return nil, err
 	}
 	for {

@@ -21,27 +21,30 @@ const (
 )
 
 // follow applies the stream's messages in order. It skips none: whatever stops it, it tries that message again.
-func (m *Member) follow(ctx context.Context, stored chan *nats.Msg) {
+func (m *Member) follow(ctx context.Context) {
 	for reached := time.Now(); ; {
-		err := m.catchUp(ctx)
+		err := m.replaceClosedLink()
+		if err == nil {
+			err = m.catchUp(ctx)
+		}
 		if err == nil {
 			note(&m.health.following, "following the stream", nil)
-			err = m.listen(ctx, stored)
+			err = m.listen(ctx)
 		}
 		if ctx.Err() != nil {
 			return
 		}
 		if err == nil || isRefusal(err) {
 			reached = time.Now()
-		} else if time.Since(reached) > moveAfter && m.conn.IsConnected() {
+		} else if time.Since(reached) > moveAfter && m.link().IsConnected() {
 			reached = time.Now()
-			slog.Warn("trying another NATS server", "error", cmp.Or(m.conn.ForceReconnect(), err))
+			slog.Warn("trying another NATS server", "error", cmp.Or(m.link().ForceReconnect(), err))
 		}
 		if err != nil {
 			note(&m.health.following, "following the stream", err)
 			m.outbox.failSent(troubleOf(err))
-			for len(stored) > 0 { // what comes back may be another history
-				<-stored
+			for len(m.stored) > 0 { // what comes back may be another history
+				<-m.stored
 			}
 			if sleep.For(ctx, retryEvery); isRefusal(err) {
 				sleep.For(ctx, checkEvery)
@@ -80,7 +83,7 @@ func (m *Member) catchUp(ctx context.Context) error {
 }
 
 // listen applies messages as they are stored, until one is missed or it is time to check.
-func (m *Member) listen(ctx context.Context, stored chan *nats.Msg) error {
+func (m *Member) listen(ctx context.Context) error {
 	due := time.After(checkEvery)
 	for missed := false; !missed; {
 		var raw *nats.Msg
@@ -89,17 +92,17 @@ func (m *Member) listen(ctx context.Context, stored chan *nats.Msg) error {
 			return ctx.Err()
 		case <-due:
 			return nil
-		case raw = <-stored:
+		case raw = <-m.stored:
 		}
 		var messages []message
-		for next := m.Node.Writer.Place().Sequence + 1; ; raw = <-stored {
+		for next := m.Node.Writer.Place().Sequence + 1; ; raw = <-m.stored {
 			heard, err := readMessage(raw)
 			if err != nil {
 				return err
 			} else if heard.sequence == next {
 				messages, next = append(messages, heard), next+1
 			}
-			if missed = heard.sequence > next; missed || len(stored) == 0 || len(messages) == cap(stored) {
+			if missed = heard.sequence > next; missed || len(m.stored) == 0 || len(messages) == cap(m.stored) {
 				break
 			}
 		}

@@ -7,8 +7,6 @@ import (
 	"encoding/json"
 	"log/slog"
 	"time"
-
-	"github.com/nats-io/nats.go"
 )
 
 const beatEvery = time.Second
@@ -58,7 +56,7 @@ func (m *Member) heartbeat() Heartbeat {
 }
 
 // beat sends this node's heartbeats, and takes the others'. They are not stored, so they need no quorum.
-func (m *Member) beat(ctx context.Context, beats chan *nats.Msg) {
+func (m *Member) beat(ctx context.Context) {
 	tick := time.NewTicker(beatEvery)
 	defer tick.Stop()
 	for namesake := uint64(0); ; {
@@ -68,12 +66,14 @@ func (m *Member) beat(ctx context.Context, beats chan *nats.Msg) {
 		case <-tick.C:
 			own := m.heartbeat()
 			m.roster.review(own)
-			encoded, _ := json.Marshal(own)               // strings and numbers always encode
-			_ = m.conn.Publish(m.subjects.nodes, encoded) // following the stream reports a lost connection
-		case raw := <-beats:
+			encoded, _ := json.Marshal(own)                 // strings and numbers always encode
+			_ = m.link().Publish(m.subjects.nodes, encoded) // following the stream reports a lost connection
+		case raw := <-m.beats:
 			var h Heartbeat
-			if json.Unmarshal(raw.Data, &h) != nil || h.Instance == m.instance {
+			if json.Unmarshal(raw.Data, &h) != nil {
 				continue
+			} else if h.Instance == m.instance {
+				m.roster.hearEcho()
 			} else if h.Name != m.opts.Node {
 				m.roster.hear(h)
 			} else if h.Instance != namesake {

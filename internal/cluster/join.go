@@ -82,7 +82,7 @@ func (m *Member) enrol(ctx context.Context) error {
 
 // findStream returns the stream, which it creates from the given origin if there is none.
 func (m *Member) findStream(ctx context.Context, proposed origin) (stream, error) {
-	for began, told := time.Now(), false; ; {
+	for began, told := time.Now(), ""; ; {
 		s, err := m.lookAtStream(ctx)
 		if errors.Is(err, jetstream.ErrStreamNotFound) {
 			if err = m.createStream(ctx, proposed); err == nil || errors.Is(err, jetstream.ErrStreamNameAlreadyInUse) {
@@ -95,8 +95,8 @@ func (m *Member) findStream(ctx context.Context, proposed origin) (stream, error
 			return s, err
 		case time.Since(began) > joinPatience:
 			return s, fmt.Errorf("join the stream %s: %w", m.opts.Stream, err)
-		case !told:
-			told = true
+		case err.Error() != told:
+			told = err.Error()
 			slog.Warn("waiting for the stream", "stream", m.opts.Stream, "error", err)
 		}
 		if !sleep.For(ctx, retryEvery) {

@@ -6,15 +6,12 @@ import (
 	"cmp"
 	"context"
 	"errors"
-	"fmt"
 	"math/rand/v2"
-	"regexp"
 	"sync"
 	"sync/atomic"
 	"time"
 
 	"github.com/nats-io/nats.go"
-	"github.com/nats-io/nats.go/jetstream"
 
 	"commentd/internal/config"
 	"commentd/internal/node"
@@ -29,37 +26,6 @@ const (
 	retryEvery = 250 * time.Millisecond
 )
 
-// Options configure a Member.
-type Options struct {
-	URLs   string // with commas between them
-	Node   string // this one's name
-	Stream string
-
-	// Files for NATS, each optional.
-	Credentials, CA, Cert, Key string
-
-	// What a new stream keeps.
-	MaxAge   time.Duration
-	MaxBytes int64
-}
-
-var validName = regexp.MustCompile(`^[A-Za-z0-9_-]{1,64}$`)
-
-// Validate refuses what cannot work, in the words of the command line.
-func (o Options) Validate() error {
-	switch {
-	case !validName.MatchString(o.Node):
-		return errors.New("--cluster needs --node, a name of up to 64 letters, digits, - and _")
-	case !validName.MatchString(o.Stream):
-		return errors.New("--stream must be a name of up to 64 letters, digits, - and _")
-	case (o.Cert == "") != (o.Key == ""):
-		return errors.New("--nats-cert and --nats-key go together")
-	case o.MaxAge < time.Second || o.MaxBytes < 1:
-		return errors.New("--stream-age must be 1s or more, and --stream-mb 1 or more")
-	}
-	return nil
-}
-
 // Member is an open data directory that follows a stream.
 type Member struct {
 	Node *node.Node
@@ -70,9 +36,10 @@ type Member struct {
 	instance uint64 // tells this process's messages from all others
 	knows    int    // the newest version of commands
 	program  string
-	conn     *nats.Conn
-	js       jetstream.JetStream
+	linked   atomic.Pointer[link]
 	subjects subjects
+	// What does not fit is dropped: a message is then fetched, and a heartbeat soon has a successor.
+	stored, beats chan *nats.Msg
 
 	outbox outbox
 	health health
@@ -90,11 +57,12 @@ func Open(ctx context.Context, dir string, nodeOpts node.Options, opts Options) 
 	m.outbox.open()
 	m.health.following.Store(behind)
 	nodeOpts.Writer.Propose, nodeOpts.Desk.OnDuty = m.propose, m.onDuty
-	err := m.connect()
-	if err == nil {
-		err = m.join(ctx, dir, nodeOpts)
+	connection, err := m.connect()
+	if err != nil {
+		return nil, err
 	}
-	if err == nil {
+	m.linked.Store(connection)
+	if err = m.join(ctx, dir, nodeOpts); err == nil {
 		err = m.start()
 	}
 	if err != nil {
@@ -110,18 +78,15 @@ func Open(ctx context.Context, dir string, nodeOpts node.Options, opts Options) 
 func (m *Member) start() error {
 	m.subjects = subjectsOf(m.opts.Stream, m.Node.Manifest.Stream)
 	m.roster.begin(m.opts.Node, m.Node.Writer.Place())
-	// What does not fit is dropped: a message is then fetched, and a heartbeat soon has a successor.
-	stored, beats := make(chan *nats.Msg, 256), make(chan *nats.Msg, maxPeers)
-	for subject, line := range map[string]chan *nats.Msg{m.subjects.stored: stored, m.subjects.nodes: beats} {
-		if _, err := m.conn.ChanSubscribe(subject, line); err != nil {
-			return fmt.Errorf("subscribe to %s: %w", subject, err)
-		}
+	m.stored, m.beats = make(chan *nats.Msg, 256), make(chan *nats.Msg, maxPeers)
+	if err := m.subscribe(m.link()); err != nil {
+		return err
 	}
 	ctx, stop := context.WithCancel(context.Background())
 	m.stop = stop
-	m.background.Go(func() { m.follow(ctx, stored) })
+	m.background.Go(func() { m.follow(ctx) })
 	m.background.Go(func() { m.send(ctx) })
-	m.background.Go(func() { m.beat(ctx, beats) })
+	m.background.Go(func() { m.beat(ctx) })
 	return nil
 }
 
@@ -130,9 +95,7 @@ func (m *Member) Close() error {
 	m.stop()
 	m.background.Wait()
 	m.outbox.close()
-	if m.conn != nil {
-		m.conn.Close()
-	}
+	m.link().Close()
 	if m.Node == nil {
 		return nil
 	}

@@ -34,15 +34,17 @@ func (p *peer) silent() bool { return time.Since(p.heard) > silentAfter }
 type roster struct {
 	mu     sync.Mutex
 	name   string
-	began  time.Time
 	peers  map[string]*peer
 	recent [recentPlaces]writer.Place // this node's, by sequence number
+
+	// The last unbroken run of its own heartbeats that NATS brought back, and so when it could hear the others'.
+	firstEcho, lastEcho time.Time
 }
 
 func (r *roster) begin(name string, at writer.Place) {
 	r.mu.Lock()
 	defer r.mu.Unlock()
-	r.name, r.began, r.peers, r.recent[at.Sequence%recentPlaces] = name, time.Now(), map[string]*peer{}, at
+	r.name, r.peers, r.recent[at.Sequence%recentPlaces] = name, map[string]*peer{}, at
 }
 
 func (r *roster) passed(places []writer.Place) {
@@ -62,6 +64,16 @@ func (r *roster) hear(h Heartbeat) {
 	if p := r.peers[h.Name]; p != nil {
 		p.Heartbeat, p.heard = h, time.Now()
 	}
+}
+
+func (r *roster) hearEcho() {
+	r.mu.Lock()
+	defer r.mu.Unlock()
+	now := time.Now()
+	if now.Sub(r.lastEcho) > silentAfter {
+		r.firstEcho = now
+	}
+	r.lastEcho = now
 }
 
 // review compares each node with what this one had at the same message. Of two nodes, the one that is ahead can.
@@ -84,6 +96,13 @@ func (r *roster) review(own Heartbeat) {
 	}
 }
 
+// hasListened reports whether this node has had the time, and the connection, to hear every other.
+func (r *roster) hasListened() bool {
+	r.mu.Lock()
+	defer r.mu.Unlock()
+	return r.lastEcho.Sub(r.firstEcho) >= silentAfter && time.Since(r.lastEcho) <= silentAfter
+}
+
 func (r *roster) oldestVersion(own int, of func(*peer) int) int {
 	r.mu.Lock()
 	defer r.mu.Unlock()
@@ -95,7 +114,7 @@ func (r *roster) oldestVersion(own int, of func(*peer) int) int {
 
 // version returns the newest version of commands that every node knows, also those that only another remembers.
 func (m *Member) version() int {
-	if time.Since(m.roster.began) < silentAfter { // it has yet to hear them
+	if !m.roster.hasListened() {
 		return 1
 	}
 	return max(1, m.roster.oldestVersion(m.knows, func(p *peer) int {

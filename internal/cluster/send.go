@@ -68,7 +68,7 @@ func (m *Member) awaitStream(ctx context.Context, err error) {
 }
 
 func (m *Member) publishCommands(ctx context.Context, t ticket, encoded []byte) error {
-	if room := min(maxMessageBytes, int(m.conn.MaxPayload())); len(encoded) > room && room > headSize {
+	if room := min(maxMessageBytes, int(m.link().MaxPayload())); len(encoded) > room && room > headSize {
 		list := appendHead(nil, ofList, t)
 		for part := range slices.Chunk(encoded[headSize:], room-headSize) {
 			sequence, err := m.publish(ctx, append(appendHead(nil, ofPart, ticket{}), part...))
@@ -85,7 +85,7 @@ func (m *Member) publishCommands(ctx context.Context, t ticket, encoded []byte) 
 
 // publish never sends again what may have been stored, so the stream has no message twice.
 func (m *Member) publish(ctx context.Context, data []byte) (sequence uint64, err error) {
-	ack, err := m.js.Publish(ctx, m.subjects.commands, data)
+	ack, err := m.link().js.Publish(ctx, m.subjects.commands, data)
 	if err != nil {
 		return 0, err
 	}

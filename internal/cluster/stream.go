@@ -51,11 +51,14 @@ type stream struct {
 var errNoQuorum = errors.New("most of the stream's replicas are silent")
 
 func (m *Member) lookAtStream(ctx context.Context) (s stream, err error) {
-	if !m.conn.IsConnected() {
-		return s, errors.Join(nats.ErrDisconnected, m.conn.LastError())
+	conn := m.link()
+	if !conn.IsConnected() {
+		return s, errors.Join(nats.ErrDisconnected, conn.LastError())
 	}
-	found, err := m.js.Stream(ctx, m.opts.Stream)
-	if err != nil {
+	found, err := conn.js.Stream(ctx, m.opts.Stream)
+	if errors.Is(err, nats.ErrNoResponders) {
+		return s, fmt.Errorf("NATS has no JetStream, or is still starting it: %w", err)
+	} else if err != nil {
 		return s, err
 	}
 	info := found.CachedInfo()
@@ -88,10 +91,10 @@ func (m *Member) createStream(ctx context.Context, from origin) error {
 		return err
 	}
 	subjects, replicas := subjectsOf(m.opts.Stream, from.Manifest.Stream), 1
-	if m.conn.ConnectedClusterName() != "" {
+	if m.link().ConnectedClusterName() != "" {
 		replicas = 3
 	}
-	_, err = m.js.CreateStream(ctx, jetstream.StreamConfig{
+	_, err = m.link().js.CreateStream(ctx, jetstream.StreamConfig{
 		Name: m.opts.Stream, Description: "The commands of commentd", Metadata: map[string]string{originKey: string(metadata)},
 		Subjects: []string{subjects.commands}, Storage: jetstream.FileStorage, Replicas: replicas,
 		MaxAge: m.opts.MaxAge, MaxBytes: m.opts.MaxBytes, DenyDelete: true, DenyPurge: true,
@@ -143,5 +146,5 @@ func (m *Member) lost(at writer.Place) error {
 }
 
 func (m *Member) gone() error {
-	return refuse("this node belongs to a stream, and NATS has none named %s: check --cluster and --stream. If it is lost, %s", m.opts.Stream, startOver)
+	return refuse("this node belongs to a stream, and NATS has none named %s: check --cluster, --stream and the account of --nats-creds. If it is lost, %s", m.opts.Stream, startOver)
 }

@@ -38,6 +38,12 @@ func propose[R any](w *Writer, how manner, now time.Time, c command[R], patience
 	if err := w.Ready(); err != nil {
 		return none, err
 	}
+	if how.reader { // those in the stream count too, which takes them faster than a slow disk does
+		defer w.proposed.Add(-1)
+		if w.proposed.Add(1) > int64(cap(w.posts)) {
+			return none, fmt.Errorf("%w: %d commands are waiting", ErrBusy, cap(w.posts))
+		}
+	}
 	if err := w.opts.Propose(p); err != nil {
 		return none, err
 	}

@@ -78,6 +78,7 @@ type Writer struct {
 	trouble        atomic.Pointer[error]
 	applied        atomic.Uint64
 	place          atomic.Pointer[Place]
+	proposed       atomic.Int64 // readers who wait for a replica
 	deadlines      deadlines
 	pace           pace
 

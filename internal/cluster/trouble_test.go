@@ -1,0 +1,87 @@
+package cluster_test
+
+import (
+	"errors"
+	"fmt"
+	"os"
+	"regexp"
+	"strings"
+	"sync"
+	"syscall"
+	"testing"
+
+	"commentd/internal/cluster"
+	"commentd/internal/node"
+	"commentd/internal/simdisk"
+	. "commentd/internal/testbed"
+	"commentd/internal/writer"
+)
+
+func TestANodeWithAStalledDiskBoundsItsLineSaysItIsBehindAndCatchesUp(t *testing.T) {
+	t.Parallel()
+	const backlog = 8
+	s, fsys := newSite(t), simdisk.New()
+	sound, slow := s.run(t, "sound", 1), s.runWith(t, "slow", node.Options{FS: fsys, Writer: writer.Options{Backlog: backlog}})
+	post(t, slow)
+	var stall sync.RWMutex
+	fsys.SetHook(func(op simdisk.Op) error {
+		if op.Kind == simdisk.Sync {
+			stall.RLock()
+			defer stall.RUnlock()
+		}
+		return nil
+	})
+	var posters sync.WaitGroup
+	defer posters.Wait()
+	func() {
+		stall.Lock()
+		defer stall.Unlock()
+		for range backlog {
+			posters.Go(func() { _, _ = tryPost(slow, "stored, however it is answered") })
+		}
+		Eventually(t, "the other node has the posts", func() bool { return sound.Node.Writer.Position() == 1+backlog })
+		_, err := tryPost(slow, "one too many")
+		Equal(t, "a post past the line is refused", errors.Is(err, writer.ErrBusy), true)
+		Equal(t, "the floor of the next post", post(t, sound).Floor, backlog+2)
+		Eventually(t, "the node says that it is behind", func() bool {
+			trouble, ok := errors.AsType[*cluster.Trouble](slow.Ready())
+			return ok && trouble.Code == "behind"
+		})
+	}()
+	Equal(t, "the floor of a post once it has caught up", post(t, slow).Floor, backlog+3)
+}
+
+func TestPostsThatArriveTogetherShareAMessage(t *testing.T) {
+	t.Parallel()
+	const posts = 200
+	m := newSite(t).run(t, "a", 1)
+	post(t, m)
+	var posters sync.WaitGroup
+	for range posts - 1 {
+		posters.Go(func() { Must(tryPost(m, "one of many")) })
+	}
+	posters.Wait()
+	post(t, m)
+	if at := m.Node.Writer.Place(); at.Position < posts || at.Sequence > posts/2 {
+		t.Errorf("%d posts took %d messages", at.Position, at.Sequence)
+	}
+}
+
+// The client library gives up for good after an error that it does not know, such as this one.
+func TestANodeConnectsAgainAfterNATSHasThrownItOut(t *testing.T) {
+	t.Parallel()
+	s := newSite(t)
+	m, config := s.run(t, "a", 1), s.server.Store+".conf"
+	post(t, m)
+	OK(os.WriteFile(config, fmt.Appendln(Must(os.ReadFile(config)), "max_payload: 4KB"), 0o600))
+	OK(syscall.Kill(s.server.PID(), syscall.SIGHUP))
+	Must(s.server.Await(regexp.MustCompile("Reloaded server configuration")))
+	Eventually(t, "a long post is taken", func() bool {
+		_, err := tryPost(m, strings.Repeat("长", 5000))
+		return err == nil
+	})
+	Contains(t, "the server's log", s.server.Log(), "maximum payload")
+	other := s.run(t, "b", 1)
+	Eventually(t, "it hears another node", func() bool { return len(m.Nodes()) == 2 })
+	Equal(t, "the floor of the next post", post(t, other).Floor, 3)
+}
