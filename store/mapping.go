@@ -15,7 +15,7 @@ import (
 const minMapping = 64 << 10
 
 // mappedFile reads a growing file through a mapping that is made on first use and doubles when
-// it falls short. Nothing outside this file touches mapped memory.
+// it falls short. Only readAt and prefetch.go touch mapped memory.
 type mappedFile struct {
 	fs      disk.FS
 	path    string
@@ -91,26 +91,6 @@ func (m *mappedFile) readAt(dst []byte, offset int64) (err error) {
 	}(debug.SetPanicOnFault(true))
 	copy(dst, source)
 	return nil
-}
-
-// prefetch touches each cache line of some extents, so that their waits for memory overlap. It leaves
-// what is not mapped, or cannot be read, to readAt.
-func (m *mappedFile) prefetch(extents []extent) (sum byte) {
-	const cacheLine = 64
-	mapped := m.current.Load()
-	if mapped == nil {
-		return 0
-	}
-	defer func(wasOn bool) {
-		debug.SetPanicOnFault(wasOn)
-		_ = recover()
-	}(debug.SetPanicOnFault(true))
-	for _, x := range extents {
-		for at := x.offset; at < min(x.end(), int64(len(*mapped))); at += cacheLine {
-			sum += (*mapped)[at]
-		}
-	}
-	return sum
 }
 
 func (m *mappedFile) grow(need int64) (*[]byte, error) {

@@ -2,6 +2,7 @@ package store
 
 import (
 	"cmp"
+	"slices"
 	"strings"
 	"time"
 
@@ -45,19 +46,66 @@ func (s *Store) Thread(slot Slot) (info Thread, err error) {
 // Get returns a comment of any status, and its thread; or ErrNotFound.
 func (s *Store) Get(id ID) (c Quoted, info Thread, err error) {
 	err = s.withThread(id.Slot, func(v *view) error {
-		v.sparse = true
-		if err := v.locked(func() error { return v.pickFloor(id.Floor) }); err != nil {
+		e, err := v.readOne(id.Floor)
+		if err != nil {
 			return err
 		}
-		e, one := v.entries[0], [1]Quoted{}
-		if _, err := v.readPicked(one[:0]); err != nil {
-			return err
-		}
-		c = one[0]
+		c = v.one[0]
 		info, err = v.info()
 		return cmp.Or(err, v.readDecision(&e, &c.Comment))
 	})
 	return c, info, err
+}
+
+// readOne reads a comment of any status into v.one, and returns its entry.
+func (v *view) readOne(floor uint32) (e entry, err error) {
+	if err = v.locked(func() error { return v.pickFloor(floor) }); err == nil {
+		e = v.entries[0]
+		_, err = v.readPicked(v.one[:0])
+	}
+	return e, err
+}
+
+// readAtOnce is how many comments ReadEach fetches together.
+const readAtOnce = 32
+
+// ReadEach visits comments of any status and any threads in turn, for much less than a Get of each. A comment has no
+// Decision. It and its thread are valid during the visit, which must not call the store. One that cannot be read
+// is given to failed instead, and an error from that ends the reading.
+func (s *Store) ReadEach(ids []ID, visit func(ID, *Quoted, *Thread), failed func(error) error) (err error) {
+	for some := range slices.Chunk(ids, readAtOnce) {
+		threads := s.threads.acquireOpen(make([]*thread, 0, readAtOnce), some)
+		prefetchComments(threads, some)
+		for i, id := range some {
+			if err == nil {
+				if err = s.readVisited(threads[i], id, visit); err != nil {
+					err = failed(err)
+				}
+			}
+		}
+		s.threads.release(threads...)
+	}
+	return err
+}
+
+// readVisited takes the comment's thread if the caller has acquired that.
+func (s *Store) readVisited(t *thread, id ID, visit func(ID, *Quoted, *Thread)) error {
+	read := func(v *view) error {
+		v.room = v.records[:0]
+		_, err := v.readOne(id.Floor)
+		if err != nil {
+			return err
+		}
+		thread, err := v.description()
+		if err == nil {
+			visit(id, &v.one[0], thread)
+		}
+		return err
+	}
+	if t == nil {
+		return s.withThread(id.Slot, read)
+	}
+	return t.withView(read)
 }
 
 // Authors returns the Author.ID of up to limit of a thread's comments, from a floor on. That of a damaged one is empty.
@@ -215,15 +263,21 @@ func (s *Store) withThread(slot Slot, read func(*view) error) error {
 // withAcquired gives read a view of the thread, and releases it.
 func (s *Store) withAcquired(t *thread, read func(*view) error) error {
 	defer s.threads.release(t)
+	return t.withView(read)
+}
+
+func (t *thread) withView(read func(*view) error) error {
 	t.reading.RLock()
 	defer t.reading.RUnlock()
-	v := view{thread: t, scratch: scratchPool.Get().(*scratch)}
-	defer scratchPool.Put(v.scratch)
+	room := scratchPool.Get().(*scratch)
+	defer scratchPool.Put(room)
+	v := &room.reader
+	*v = view{thread: t, scratch: room}
 	v.chunkFirst, v.entries = 0, v.entries[:0]
 	t.mu.RLock()
 	v.header = t.header
 	t.mu.RUnlock()
-	return read(&v)
+	return read(v)
 }
 
 // locked moves the view to the thread's current state, and holds it there while read looks at index

@@ -107,9 +107,8 @@ func (c *Comment) decode(rec record) error {
 	c.Status, c.Author.Kind = Status(r.Byte()), AuthorKind(r.Byte())
 	flags := r.Byte()
 	c.Edited, c.Reported, c.Erased = flags&flagEdited != 0, flags&flagReported != 0, flags&flagErased != 0
-	c.Version, c.Parent, c.Up, c.Down = r.Uint32(), r.Uint32(), r.Uint32(), r.Uint32()
-	c.Author.ID, c.Author.Name, c.Author.Picture, c.Author.Region, c.Text = r.Text(), r.Text(), r.Text(), r.Text(), r.Text()
-	c.Origin = Origin{Source: r.Text(), ID: r.Text(), Author: r.Text()}
+	r.Uint32s(&c.Version, &c.Parent, &c.Up, &c.Down)
+	r.Texts(&c.Author.ID, &c.Author.Name, &c.Author.Picture, &c.Author.Region, &c.Text, &c.Origin.Source, &c.Origin.ID, &c.Origin.Author)
 	c.Attrs = readAttrs(&r)
 	return r.Err()
 }

@@ -36,122 +36,15 @@ type thread struct {
 	// overlay holds the cells that are being written, so that nobody reads them from the file.
 	overlay map[int64][]byte
 
-	users int           // guarded by threadSet.mu
-	idle  *list.Element // likewise
-}
-
-// threadSet shares open threads among their users, and keeps the most recently used of the rest.
-type threadSet struct {
-	limit int
-
-	mu      sync.Mutex
-	open    map[Slot]*thread
-	idle    list.List // of *thread, least recently used first
-	failure error     // the first failure to unmap, kept for close
+	// threadSet.mu guards these.
+	users int
+	kept  *list.Element // its place in threadSet.kept, if it has one
+	used  bool          // again, since it took that place
 }
 
 func (s *Store) newThread(slot Slot) *thread {
 	base := s.basePath(slot)
 	return &thread{slot: slot, index: mappedFile{fs: s.fs, path: base + indexSuffix}, data: mappedFile{fs: s.fs, path: base + dataSuffix}}
-}
-
-// acquire opens a slot. The caller must release it.
-func (s *Store) acquire(slot Slot) (*thread, error) {
-	set := &s.threads
-	set.mu.Lock()
-	t := set.open[slot]
-	if t == nil {
-		t = s.newThread(slot)
-		set.open[slot] = t
-	} else if t.idle != nil {
-		set.idle.Remove(t.idle)
-		t.idle = nil
-	}
-	t.users++
-	set.mu.Unlock()
-	if err := s.load(t); err != nil {
-		set.release(t)
-		return nil, err
-	}
-	return t, nil
-}
-
-// release ends one use. With no user left, nobody can be in an outgrown mapping.
-func (set *threadSet) release(t *thread) {
-	set.mu.Lock()
-	defer set.mu.Unlock()
-	if t.users--; t.users > 0 {
-		return
-	}
-	if !t.header.exists() { // so that unknown keys cannot push real threads out
-		set.drop(t)
-		return
-	}
-	set.unmap(t, 1)
-	t.idle = set.idle.PushBack(t)
-	if set.idle.Len() > set.limit {
-		set.drop(set.idle.Remove(set.idle.Front()).(*thread))
-	}
-}
-
-// whileClosed closes a thread, and runs work while nobody can open it. It does neither if the thread is in use.
-func (s *Store) whileClosed(slot Slot, work func()) {
-	set, blocker := &s.threads, s.newThread(slot)
-	set.mu.Lock()
-	if t := set.open[slot]; t != nil && !set.dropIfIdle(t) {
-		set.mu.Unlock()
-		return
-	}
-	set.open[slot], blocker.users = blocker, 1
-	blocker.mu.Lock()
-	set.mu.Unlock()
-	defer set.release(blocker)
-	defer blocker.mu.Unlock()
-	work()
-}
-
-// forgetPacked closes the idle threads that would keep a replaced pack on the disk.
-func (set *threadSet) forgetPacked(s span) {
-	set.mu.Lock()
-	defer set.mu.Unlock()
-	for slot, t := range set.open {
-		if slot >= s.first && slot <= s.last && t.index.part.Load() != nil {
-			set.dropIfIdle(t)
-		}
-	}
-}
-
-func (set *threadSet) dropIfIdle(t *thread) bool {
-	if t.idle != nil {
-		set.drop(set.idle.Remove(t.idle).(*thread))
-	}
-	return t.idle != nil
-}
-
-func (set *threadSet) drop(t *thread) {
-	delete(set.open, t.slot)
-	set.unmap(t, 0)
-}
-
-func (set *threadSet) unmap(t *thread, keep int) {
-	if err := errors.Join(t.index.unmapOld(keep), t.data.unmapOld(keep)); err != nil && set.failure == nil {
-		set.failure = fmt.Errorf("unmap thread %s: %w", t.slot, err)
-	}
-}
-
-func (set *threadSet) count() int {
-	set.mu.Lock()
-	defer set.mu.Unlock()
-	return len(set.open)
-}
-
-func (set *threadSet) close() error {
-	set.mu.Lock()
-	defer set.mu.Unlock()
-	for _, t := range set.open {
-		set.drop(t)
-	}
-	return set.failure
 }
 
 // awaitReaders returns once nobody can be using an earlier state of the thread.

@@ -2,6 +2,7 @@ package store_test
 
 import (
 	"fmt"
+	"os"
 	"strings"
 	"testing"
 
@@ -51,6 +52,19 @@ func TestOpenThreadsBoundsTheMappings(t *testing.T) {
 		if s.OpenThreads() != limit || fsys.Mappings() > 2*limit {
 			t.Fatalf("%d threads are open, with %d mappings", s.OpenThreads(), fsys.Mappings())
 		}
+	}
+}
+
+func TestABusyThreadStaysOpenThroughACrawl(t *testing.T) {
+	s := open(t, store.Options{OpenThreads: 3})
+	s.do(add(key, numbered(1, 1)...))
+	s.wantTexts(key, "1")
+	for _, suffix := range []string{".idx", ".dat"} { // from now on only its mappings can serve it
+		must(t, os.Remove(s.path(s.slot(key), suffix)))
+	}
+	for i := range 30 {
+		s.do(add(fmt.Sprint(i), numbered(1, 1)...))
+		s.wantTexts(key, "1")
 	}
 }
 

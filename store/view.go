@@ -7,9 +7,8 @@ import (
 	"commentd/internal/wire"
 )
 
-// chunkEntries is how many neighbouring entries are fetched at once. It divides fanOut, so
-// no table interrupts a chunk.
-const chunkEntries = 16
+// chunkEntries is how many neighbouring entries a walk fetches at once: enough for most pages.
+const chunkEntries = 26
 
 // view reads one state of a thread: the files, under whatever has not reached them yet.
 // Reading index cells needs the thread's read lock, unless the caller is the writer. Data
@@ -21,7 +20,6 @@ type view struct {
 	tail  []byte           // the end of the data, not yet in the data file
 	// topLevel makes the list that of the top-level comments which are approved or have approved replies.
 	topLevel bool
-	sparse   bool   // it reads single entries, whose neighbours would be fetched in vain
 	room     []byte // for the next copy of records, which is otherwise allocated
 
 	*scratch
@@ -29,9 +27,14 @@ type view struct {
 
 // scratch is a view's working memory.
 type scratch struct {
+	reader      view // has room here, so that a read allocates nothing
+	one         [1]Quoted
+	records     [2 << 10]byte // room for that one, if it is not kept
 	chunk       [chunkEntries * entrySize]byte
 	chunkFirst  uint32 // the floor that chunk starts with, or 0
+	chunkCount  uint32
 	chunkOffset int64
+	lone        [entrySize]byte
 	table       [tableSize]byte
 	entries     []entry
 	extents     []extent
@@ -54,24 +57,34 @@ func (v *view) readCells(dst []byte, offset int64, size int) error {
 	return nil
 }
 
-// readEntry reads the entry of a floor from 1 to v.floors.
+// readEntry reads the entry of a floor from 1 to v.floors, and fetches those above it, up to the next place for a table.
 func (v *view) readEntry(floor uint32, e *entry) error {
-	if floor < 1 || floor > v.floors {
-		return v.index.damage(0, "it refers to floor %d of %d", floor, v.floors)
-	}
-	within := (floor - 1) % chunkEntries
-	count := min(chunkEntries, v.floors-(floor-within)+1)
-	if v.sparse {
-		within, count = 0, 1
-	}
-	if first := floor - within; first != v.chunkFirst {
-		v.chunkFirst, v.chunkOffset = 0, entryOffset(first)
-		if err := v.readCells(v.chunk[:count*entrySize], v.chunkOffset, entrySize); err != nil {
+	if floor >= 1 && floor <= v.floors && !v.inChunk(floor) {
+		v.chunkFirst, v.chunkOffset = 0, entryOffset(floor)
+		v.chunkCount = min(chunkEntries, v.floors-floor+1, fanOut-(floor-1)%fanOut)
+		if err := v.readCells(v.chunk[:v.chunkCount*entrySize], v.chunkOffset, entrySize); err != nil {
 			return err
 		}
-		v.chunkFirst = first
+		v.chunkFirst = floor
 	}
-	cell, offset := v.chunk[within*entrySize:][:entrySize], v.chunkOffset+int64(within)*entrySize
+	return v.readLoneEntry(floor, e)
+}
+
+func (v *view) inChunk(floor uint32) bool {
+	return v.chunkFirst != 0 && floor-v.chunkFirst < v.chunkCount
+}
+
+// readLoneEntry is readEntry for a floor whose neighbours would be fetched in vain.
+func (v *view) readLoneEntry(floor uint32, e *entry) error {
+	cell, offset := v.lone[:], int64(0)
+	if v.inChunk(floor) {
+		within := int64(floor-v.chunkFirst) * entrySize
+		cell, offset = v.chunk[within:][:entrySize], v.chunkOffset+within
+	} else if offset = entryOffset(floor); floor < 1 || floor > v.floors {
+		return v.index.damage(0, "it refers to floor %d of %d", floor, v.floors)
+	} else if err := v.readCells(cell, offset, entrySize); err != nil {
+		return err
+	}
 	if !wire.Sealed(v.slot.seed(offset), cell) {
 		return v.index.damage(offset, "the entry of floor %d has a wrong checksum", floor)
 	}
@@ -196,20 +209,27 @@ type described struct {
 	Thread
 }
 
-// info shares the slices and the map of its result, which must not be changed.
-func (v *view) info() (info Thread, err error) {
+// description is shared, and must not be changed.
+func (v *view) description() (*Thread, error) {
 	at := v.header.info
 	if known := v.described.Load(); known != nil && known.at == at {
-		return known.Thread, nil
+		return &known.Thread, nil
 	}
+	d := &described{at: at}
 	rec, err := v.readRecord(at)
-	if err == nil && (rec.kind != ThreadSet || info.decode(rec) != nil || info.Key == "") {
+	if err == nil && (rec.kind != ThreadSet || d.decode(rec) != nil || d.Key == "") {
 		err = v.data.damage(at.offset, "the record does not describe the thread")
 	}
 	if err == nil && at.end() <= v.dataLength-int64(len(v.tail)) {
-		v.described.Store(&described{at, info})
+		v.described.Store(d)
 	}
-	return info, err
+	return &d.Thread, err
+}
+
+// info shares the slices and the map of its result, which must not be changed.
+func (v *view) info() (Thread, error) {
+	thread, err := v.description()
+	return *thread, err
 }
 
 // pick notes a comment for readPicked, followed by its parent if it has one.
@@ -219,7 +239,7 @@ func (v *view) pick(e *entry) error {
 		return nil
 	}
 	v.entries = append(v.entries, entry{})
-	return v.readEntry(e.parent, &v.entries[len(v.entries)-1])
+	return v.readLoneEntry(e.parent, &v.entries[len(v.entries)-1])
 }
 
 // readPicked appends the picked comments to dst. Their strings share one allocation.
@@ -230,17 +250,19 @@ func (v *view) readPicked(dst []Quoted) ([]Quoted, error) {
 		v.extents = append(v.extents, picked[i].record)
 	}
 	if len(v.tail) == 0 && len(v.extents) > 1 {
-		v.data.prefetch(v.extents)
+		v.data.prefetch(v.extents...)
 	}
 	copied, err := v.copyRecords(v.extents)
 	if err != nil {
 		return nil, err
 	}
-	var thread Thread
+	var pinned []uint32
 	if v.hasPins {
-		if thread, err = v.info(); err != nil {
+		thread, err := v.description()
+		if err != nil {
 			return nil, err
 		}
+		pinned = thread.Pinned
 	}
 	next := func() (e *entry, record []byte) {
 		e, record = &picked[0], copied[:picked[0].record.length]
@@ -254,7 +276,7 @@ func (v *view) readPicked(dst []Quoted) ([]Quoted, error) {
 		if err := v.decodeComment(e, record, &q.Comment); err != nil {
 			return nil, err
 		}
-		if q.Pinned = slices.Contains(thread.Pinned, e.floor); e.parent == 0 {
+		if q.Pinned = slices.Contains(pinned, e.floor); e.parent == 0 {
 			continue
 		}
 		if e, record = next(); e.status == Approved {
@@ -274,7 +296,7 @@ func (v *view) pickFloor(floor uint32) error {
 		return ErrNotFound
 	}
 	var e entry
-	if err := v.readEntry(floor, &e); err != nil {
+	if err := v.readLoneEntry(floor, &e); err != nil {
 		return err
 	}
 	return v.pick(&e)

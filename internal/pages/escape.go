@@ -1,5 +1,7 @@
 package pages
 
+import "encoding/binary"
+
 // AppendString appends text as a JSON string. The text must be valid UTF-8, as all stored text is.
 // Escaping is the largest cost of rendering, so plain bytes are skipped eight at a time.
 func AppendString(dst []byte, text string) []byte {
@@ -24,19 +26,23 @@ func AppendString(dst []byte, text string) []byte {
 
 // plainPrefix returns how many bytes come before the first that must be escaped.
 func plainPrefix(text string) int {
-	const ones, highs = 0x0101010101010101, 0x8080808080808080
 	n := 0
-	for ; n+8 <= len(text); n += 8 {
-		s := text[n : n+8]
-		word := uint64(s[0]) | uint64(s[1])<<8 | uint64(s[2])<<16 | uint64(s[3])<<24 |
-			uint64(s[4])<<32 | uint64(s[5])<<40 | uint64(s[6])<<48 | uint64(s[7])<<56
-		// Subtracting sets the high bit of an ASCII byte only if that byte was smaller.
-		if ((word-ones*' ')|((word^ones*'"')-ones)|((word^ones*'\\')-ones))&^word&highs != 0 {
-			break
-		}
+	for n+8 <= len(text) && isPlain(text[n:n+8]) {
+		n += 8
+	}
+	if last := len(text) - 8; last >= 0 && n > last && isPlain(text[last:]) {
+		return len(text)
 	}
 	for n < len(text) && text[n] >= ' ' && text[n] != '"' && text[n] != '\\' {
 		n++
 	}
 	return n
+}
+
+// isPlain looks at eight bytes at once.
+func isPlain(eight string) bool {
+	const ones, highs = 0x0101010101010101, 0x8080808080808080
+	word := binary.LittleEndian.Uint64([]byte(eight))
+	// Subtracting sets the high bit of an ASCII byte only if that byte was smaller.
+	return ((word-ones*' ')|((word^ones*'"')-ones)|((word^ones*'\\')-ones))&^word&highs == 0
 }

@@ -28,19 +28,22 @@ func (r *Reader) AppendBoard(dst []byte, v *views.Views, topic string, q views.Q
 			return err
 		}
 		dst = appendViewHeading(dst, heading{key: topic, isBoard: true, state: store.Active.String(), size: q.Size}, &page)
-		for _, id := range page.IDs {
-			c, thread, err := r.store.Get(id)
-			if disk.IsDamage(err) {
-				slog.Warn("a board leaves out a comment", "error", err)
-			} else if err != nil {
-				return err
-			} else if c.Status == store.Approved && isOnBoard(&thread, topic) {
-				dst = AppendComment(separate(dst), id.Slot, &c, "thread", thread.Key, "title", thread.Title, "url", thread.URL)
+		return r.store.ReadEach(page.IDs, func(id store.ID, c *store.Quoted, thread *store.Thread) {
+			if c.Status == store.Approved && isOnBoard(thread, topic) {
+				dst = AppendComment(separate(dst), id.Slot, c, "thread", thread.Key, "title", thread.Title, "url", thread.URL)
 			}
-		}
-		return nil
+		}, skipDamage)
 	})
 	return append(dst, "]}"...), err
+}
+
+// skipDamage keeps one damaged thread from taking a whole board down.
+func skipDamage(err error) error {
+	if !disk.IsDamage(err) {
+		return err
+	}
+	slog.Warn("a board leaves out a comment", "error", err)
+	return nil
 }
 
 func isOnBoard(thread *store.Thread, topic string) bool {
@@ -69,15 +72,11 @@ func (r *Reader) AppendScored(dst []byte, v *views.Views, key string, order view
 			}
 		}
 		dst = appendViewHeading(dst, heading{key: key, state: outline.State.String(), size: q.Size}, &page)
-		for _, id := range page.IDs {
-			c, _, err := r.store.Get(id)
-			if err != nil {
-				return err
-			} else if c.Status == store.Approved && order.Admits(c.Up, c.Down) {
-				dst = AppendComment(separate(dst), slot, &c)
+		return r.store.ReadEach(page.IDs, func(_ store.ID, c *store.Quoted, _ *store.Thread) {
+			if c.Status == store.Approved && order.Admits(c.Up, c.Down) {
+				dst = AppendComment(separate(dst), slot, c)
 			}
-		}
-		return nil
+		}, func(err error) error { return err })
 	})
 	if err != nil {
 		return dst, err

@@ -19,7 +19,7 @@ import (
 
 const memTableBytes = 8 << 20
 
-// ErrUnreadable wraps every error of Get and Scan.
+// ErrUnreadable wraps every error of Get, Read and Scan.
 var ErrUnreadable = errors.New("cannot read the table")
 
 // Table may be used from several goroutines.
@@ -60,14 +60,21 @@ func Open(fsys disk.FS, dir string) (*Table, error) {
 }
 
 // Get returns a copy of a key's value, or nil.
-func (t *Table) Get(key []byte) ([]byte, error) {
+func (t *Table) Get(key []byte) (copied []byte, err error) {
+	err = t.Read(key, func(value []byte) { copied = slices.Clone(value) })
+	return copied, err
+}
+
+// Read visits a key's value, if it has one. The bytes are valid during the visit.
+func (t *Table) Read(key []byte, visit func(value []byte)) error {
 	value, closer, err := t.db.Get(key)
 	if errors.Is(err, pebble.ErrNotFound) {
-		return nil, nil
+		return nil
 	} else if err != nil {
-		return nil, fmt.Errorf("%w in %s: %w", ErrUnreadable, t.dir, err)
+		return fmt.Errorf("%w in %s: %w", ErrUnreadable, t.dir, err)
 	}
-	return slices.Clone(value), closer.Close()
+	visit(value)
+	return closer.Close()
 }
 
 // Scan visits the keys from first up to, and not including, end, until visit returns false.

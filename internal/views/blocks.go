@@ -64,15 +64,22 @@ func (v *Views) directory(topic string) (d directory, err error) {
 }
 
 func (v *Views) readBlock(topic string, b block) ([]ref, error) {
-	stored, err := v.table.Get(b.first.Encode(boardPrefix(blockSpace, topic)))
-	if err == nil && len(stored) != b.count*store.RefSize {
-		return nil, fmt.Errorf("the board %q has lost a block: run commentd reindex", topic)
+	return v.appendBlock(make([]ref, 0, b.count), topic, b, 0, b.count)
+}
+
+// appendBlock appends a block's references from start up to end.
+func (v *Views) appendBlock(dst []ref, topic string, b block, start, end int) ([]ref, error) {
+	whole := false
+	err := v.table.Read(b.first.Encode(boardPrefix(blockSpace, topic)), func(stored []byte) {
+		whole = len(stored) == b.count*store.RefSize
+		for i := start; whole && i < end; i++ {
+			dst = append(dst, store.DecodeRef(stored[i*store.RefSize:]))
+		}
+	})
+	if err == nil && !whole {
+		err = fmt.Errorf("the board %q has lost a block: run commentd reindex", topic)
 	}
-	refs := make([]ref, len(stored)/store.RefSize)
-	for i := range refs {
-		refs[i] = store.DecodeRef(stored[i*store.RefSize:])
-	}
-	return refs, err
+	return dst, err
 }
 
 // changeBoard rewrites the blocks that some references join or leave, and returns the new directory.

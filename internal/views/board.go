@@ -32,8 +32,14 @@ type Page struct {
 
 // A board's cursor is the order (N or O), a side (a for above, b for below) and a reference.
 func boardCursor(oldest, above bool, r ref) string {
-	head := map[bool]string{false: "N", true: "O"}[oldest] + map[bool]string{false: "b", true: "a"}[above]
-	return head + base64.RawURLEncoding.EncodeToString(r.Encode(nil))
+	cursor := append(make([]byte, 0, 32), "Nb"...)
+	if oldest {
+		cursor[0] = 'O'
+	}
+	if above {
+		cursor[1] = 'a'
+	}
+	return string(base64.RawURLEncoding.AppendEncode(cursor, r.Encode(make([]byte, 0, store.RefSize))))
 }
 
 func parseBoardCursor(cursor string) (oldest, above bool, r ref, err error) {
@@ -82,8 +88,9 @@ func (v *Views) Board(topic string, q Query) (page Page, err error) {
 		page.Number = (page.Total-end)/q.Size + 1
 		slices.Reverse(refs)
 	}
-	for _, r := range refs {
-		page.IDs = append(page.IDs, r.ID)
+	page.IDs = make([]store.ID, len(refs))
+	for i, r := range refs {
+		page.IDs[i] = r.ID
 	}
 	return page, nil
 }
@@ -137,13 +144,9 @@ func (b board) rank(r ref) (below, upTo int, err error) {
 }
 
 func (b board) read(start, end int) (refs []ref, err error) {
-	d := b.directory
-	for i := sort.Search(len(d), func(i int) bool { return d[i].before > start }) - 1; i < len(d) && d[i].before < end; i++ {
-		all, err := b.readBlock(b.topic, d[i])
-		if err != nil {
-			return nil, err
-		}
-		refs = append(refs, all[max(start-d[i].before, 0):min(end-d[i].before, len(all))]...)
+	d, refs := b.directory, make([]ref, 0, end-start)
+	for i := sort.Search(len(d), func(i int) bool { return d[i].before > start }) - 1; err == nil && i < len(d) && d[i].before < end; i++ {
+		refs, err = b.appendBlock(refs, b.topic, d[i], max(start-d[i].before, 0), min(end-d[i].before, d[i].count))
 	}
-	return refs, nil
+	return refs, err
 }

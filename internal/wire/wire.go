@@ -71,9 +71,11 @@ func (r *Reader[T]) Byte() byte {
 
 // Fixed64 returns a little-endian uint64.
 func (r *Reader[T]) Fixed64() uint64 {
-	var b [8]byte
-	copy(b[:], r.Take(8))
-	return binary.LittleEndian.Uint64(b[:])
+	if b := r.Take(8); len(b) == 8 {
+		return uint64(b[0]) | uint64(b[1])<<8 | uint64(b[2])<<16 | uint64(b[3])<<24 |
+			uint64(b[4])<<32 | uint64(b[5])<<40 | uint64(b[6])<<48 | uint64(b[7])<<56
+	}
+	return 0
 }
 
 // Uint returns an unsigned varint.
@@ -115,10 +117,28 @@ func (r *Reader[T]) Count() int {
 }
 
 // Text returns what AppendString wrote.
-func (r *Reader[T]) Text() T {
-	if r.More() && r.encoded[r.at] < 0x80 { // as most lengths are
-		r.at++
-		return r.Take(uint64(r.encoded[r.at-1]))
+func (r *Reader[T]) Text() T { return r.Take(r.Uint()) }
+
+// Texts sets each to the next Text. Like Uint32s, it makes no call for a varint of one byte, as most are.
+func (r *Reader[T]) Texts(into ...*T) {
+	for _, text := range into {
+		if start := r.at + 1; r.More() && r.encoded[r.at] < 0x80 && start+int(r.encoded[r.at]) <= len(r.encoded) {
+			r.at = start + int(r.encoded[r.at])
+			*text = r.encoded[start:r.at]
+		} else {
+			*text = r.Text()
+		}
 	}
-	return r.Take(r.Uint())
+}
+
+// Uint32s sets each to the next Uint32.
+func (r *Reader[T]) Uint32s(into ...*uint32) {
+	for _, n := range into {
+		if r.More() && r.encoded[r.at] < 0x80 {
+			*n = uint32(r.encoded[r.at])
+			r.at++
+		} else {
+			*n = r.Uint32()
+		}
+	}
 }
