@@ -71,6 +71,7 @@ func (r *archiveRig) everyKindOfEventSurvives() {
 			r.vote(by(2), posted[0].ID, -1)
 			r.vote(by(3), posted[0].ID, 1)
 			r.send(by(1), "POST", "comments/"+posted[2].ID+"/report", map[string]string{"reason": "rude"})
+			r.send(by(6), "POST", "comments/"+posted[2].ID+"/report", map[string]string{"reason": "to be erased"})
 			r.send(d.admin(), "POST", "admin/comments/status", map[string]any{"ids": []string{posted[1].ID}, "status": "pending", "reason": "a look"})
 			Must(d.admin().SetStatus("spam", posted[5].ID, Must(d.All("old"))[1].ID))
 		},
@@ -98,6 +99,7 @@ func (r *archiveRig) everyKindOfEventSurvives() {
 		"edited|approved|1|1|1|0|\nedited while pending|pending|0|0|1|0|a look\ncomment 2|approved|0|0|0|0|\n"+
 			"comment 3|approved|0|0|0|0|\ncomment 4|deleted|0|0|0|1|\ncomment 5|spam|0|0|0|0|\n|deleted|0|0|0|0|")
 	Equal(t, "the erased author", r.query("SELECT name, erased FROM comments WHERE thread = 'news' AND floor = 7"), "|1")
+	Equal(t, "the reasons of reports", r.query("SELECT COUNT(*), MAX(reason) FROM reports"), "2|rude")
 	Equal(t, "the kinds of event made", len(r.queuedKinds()), int(store.LastKind))
 
 	restored := r.withNewDir()

@@ -54,6 +54,7 @@ func withEverything(t *testing.T) *daemon {
 		first := post(writer, "a draft", "").ID
 		call(writer, "PATCH", "comments/"+first, map[string]string{"text": "支持 🎉" + when})
 		call(leaver, "POST", "comments/"+post(writer, "a reply", first).ID+"/report", `{"reason":"rude"}`)
+		call(Must(d.Guest()), "POST", "comments/"+first+"/report", `{"reason":"off the subject"}`)
 		call(d.Client, "PUT", "admin/comments/"+first+"/pin", "{}")
 		Must(leaver.Vote(first, 1))
 		post(writer, "something doubtful", "")

@@ -238,10 +238,7 @@ func (b *Batch) setStatus(id ID, change StatusChange, versions uint32) error {
 		d.relist(id.Floor)
 		b.file(id.Slot, &e, c.Author, true)
 	}
-	if change.Moderated && change.Status == Approved && c.Author.ID != "" {
-		b.putState(knownKey(c.Author.ID), present)
-	}
-	if err := b.requeue(d, &e, queued); err != nil {
+	if err := cmp.Or(b.vouch(id, c.Author.ID, change, before.visible > 0), b.requeue(d, &e, queued)); err != nil {
 		return err
 	}
 	return b.endEvent(d)
@@ -265,7 +262,23 @@ func (b *Batch) file(slot Slot, e *entry, author Author, moved bool) {
 	}
 }
 
-// Known reports whether a moderator has ever approved a comment of an author.
+// vouch keeps the comment by which an author is known.
+func (b *Batch) vouch(id ID, author string, change StatusChange, wasApproved bool) error {
+	vouches := change.Moderated && change.Status == Approved
+	if author == "" || (!vouches && !wasApproved) {
+		return nil
+	}
+	by, err := b.getState(knownKey(author))
+	if vouches && len(by) == 0 {
+		b.putState(knownKey(author), knownValue(id))
+	} else if change.Status != Approved && slices.Equal(by, knownValue(id)) {
+		b.putState(knownKey(author), nil)
+	}
+	return err
+}
+
+// Known reports whether the comment that vouches for an author is still approved. That is the first which
+// a moderator approves while they have none, so false does not rule out others.
 func (b *Batch) Known(author string) (bool, error) {
 	value, err := b.getState(knownKey(author))
 	return len(value) > 0, err

@@ -137,7 +137,7 @@ func (c *checker) checkData() error {
 // follow notes what a record did to its comment.
 func (c *checker) follow(x extent, rec record) (err error) {
 	switch d := c.derive(rec.floor); rec.kind {
-	case blanked:
+	case blanked, blankedReport:
 	case CommentEdited, CommentErased:
 		var replaced Comment
 		err = replaced.decode(rec)
@@ -151,7 +151,7 @@ func (c *checker) follow(x extent, rec record) (err error) {
 		var vote voteRecord
 		err = vote.decode(rec)
 		d.voted, d.up, d.down = true, vote.up, vote.down
-	case Reported:
+	case Reported, ReasonErased:
 		var report reportRecord
 		err = report.decode(rec)
 		d.reports, d.flags, d.flagged = d.reports+1, d.flags&^flagReported|report.flags, true
@@ -168,6 +168,10 @@ func (c *checker) checkComment(x extent, rec record) error {
 		return c.data.damage(x.offset, "floor %d has been erased, and this version of it is still here", rec.floor)
 	case rec.kind == blanked && !d.erased:
 		return c.data.damage(x.offset, "a record of floor %d is blank, and the comment has not been erased", rec.floor)
+	case rec.kind == Reported || rec.kind == ReasonErased:
+		var report reportRecord
+		_ = report.decode(rec) // as it has been before
+		return c.checkKey(x, reportKey(ID{c.slot, rec.floor}, report.Reporter), report.appendValue(nil, x.offset))
 	case rec.kind != CommentAdded && rec.kind != CommentErased:
 		return nil
 	}
@@ -217,7 +221,7 @@ func (c *checker) checkComment(x extent, rec record) error {
 func (c *checker) checkKey(x extent, key, want []byte) error {
 	value, err := c.store.state.Get(key)
 	if err == nil && !slices.Equal(value, want) {
-		return c.data.damage(x.offset, "the state table does not lead to this comment")
+		return c.data.damage(x.offset, "the state table does not lead to this record")
 	}
 	return err
 }

@@ -152,8 +152,9 @@ func (s *Store) scanState(sc *scan, after Place) (err error) {
 			v.ID, v.Voter = ID{Slot(be.Uint64(key[1:])), floorAtEnd(key)}, string(key[9:len(key)-5])
 			sc.Votes, at = append(sc.Votes, v), Place{Slot: v.ID.Slot, Floor: v.ID.Floor, Name: v.Voter}
 		case Reports:
-			p := Report{ID: ID{Slot(be.Uint64(key[1:])), be.Uint32(key[9:])}}
-			err = p.decode(string(value))
+			var p Report
+			p, err = s.readReport(key, value)
+			sc.size += len(p.Reason)
 			sc.Reports, at = append(sc.Reports, p), Place{Slot: p.ID.Slot, Floor: p.ID.Floor, Name: p.Reporter}
 		case Values:
 			sc.Values, at = append(sc.Values, Value{string(key[1:]), string(value)}), Place{Name: string(key[1:])}

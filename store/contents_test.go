@@ -21,6 +21,7 @@ func everyKind(b *store.Batch) error {
 	return cmp.Or(err,
 		add(key, numbered(1, 1)...)(b), b.Add(slot, &reply), b.Edit(first, "edited", nil),
 		b.SetStatus(store.ID{Slot: slot, Floor: 2}, goldenChange),
+		b.Report(store.Report{ID: first, Reporter: "cy", Reason: "a regret", Time: noon}), b.EraseReason(first, "cy"),
 		vote(first, "ann", 1)(b), b.Report(store.Report{ID: first, Reporter: "bo", Reason: "rude", Time: noon}),
 		add(key, numbered(3, 3)...)(b), b.Erase(store.ID{Slot: slot, Floor: 3}, noon, "admin"),
 		b.SetValue(store.Value{Name: "settings", Text: "{}"}),
@@ -57,7 +58,7 @@ func TestWhatIsScannedRestoresToTheSameStore(t *testing.T) {
 			counts[i] += n
 		}
 	}
-	if counts != [6]int{1102, 2103, 1101, 1, 1, 1} {
+	if counts != [6]int{1102, 2103, 1101, 2, 1, 1} {
 		t.Errorf("scanned %v items", counts)
 	}
 	if !reflect.DeepEqual(restored.scan(), runs) {
@@ -88,6 +89,7 @@ func TestEventsOfEveryKindDecode(t *testing.T) {
 		{last[store.Voted].Vote, runs[store.Votes].Votes[0]},
 		{last[store.Voted].Comment.Up, uint32(1)},
 		{last[store.Reported].Report, runs[store.Reports].Reports[0]},
+		{last[store.ReasonErased].Report, runs[store.Reports].Reports[1]},
 		{last[store.ValueSet].Value, runs[store.Values].Values[0]},
 		{last[store.Audited].Audit.Time, noon.In(time.UTC)},
 	} {

@@ -12,10 +12,11 @@ import (
 type blank struct {
 	extent
 	floor uint32
+	kind  Kind
 }
 
 func (b blank) record(slot Slot) []byte {
-	return appendRecord(nil, slot.seed(b.offset), blanked, b.floor, make([]byte, b.length-minRecordSize))
+	return appendRecord(nil, slot.seed(b.offset), b.kind, b.floor, make([]byte, b.length-minRecordSize))
 }
 
 // blank keeps what holds the thread together, and what lets an import know the comment again.
@@ -60,13 +61,13 @@ func (b *Batch) Erase(id ID, now time.Time, actor string) error {
 
 // versions returns where each version of a comment lies, as far back as damage lets it see.
 func (v *view) versions(e *entry) ([]blank, error) {
-	versions := []blank{{e.record, e.floor}}
+	versions := []blank{{e.record, e.floor, blanked}}
 	rec, err := v.readRecord(e.record)
 	for x := e.record; err == nil && rec.previous() != 0 && rec.previous() < x.offset; {
 		if rec, x, err = v.recordAt(rec.previous()); err != nil || rec.floor != e.floor || !rec.kind.holdsComment() {
 			break
 		}
-		versions = append(versions, blank{x, e.floor})
+		versions = append(versions, blank{x, e.floor, blanked})
 	}
 	return versions, err
 }

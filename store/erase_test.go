@@ -8,6 +8,7 @@ import (
 	"sync"
 	"testing"
 
+	. "commentd/internal/testbed"
 	"commentd/store"
 )
 
@@ -54,6 +55,32 @@ func TestErasingLeavesNoVersionInTheFiles(t *testing.T) {
 	defer b.Discard()
 	if s.command(b, set(key, store.Approved, 1)) == nil || s.command(b, edit(first, "back")) == nil {
 		t.Error("an erased comment was brought back")
+	}
+}
+
+func TestErasingAReasonKeepsTheReportThroughReplayAndRepair(t *testing.T) {
+	s, _ := simulated(t)
+	s.do(add(key, numbered(1, 1)...))
+	id := store.ID{Slot: s.slot(key), Floor: 1}
+	reports := []store.Report{{ID: id, Reporter: "ann", Reason: "SECRET", Time: noon}, {ID: id, Reporter: "bo", Reason: "rude", Time: noon}}
+	forget := func(b *store.Batch) error { return cmp.Or(b.EraseReason(id, "ann"), b.EraseReason(id, "nobody")) }
+	s.do(func(b *store.Batch) error { return cmp.Or(b.Report(reports[0]), b.Report(reports[1])) })
+	s.do(set(key, store.Approved, 1))
+	s.do(forget)
+	s.do(forget)
+	Equal(t, "commands that changed something", len(s.log), 4)
+	reports[0].Reason = ""
+	files := s.files()
+	Equal(t, "the reason is in a file", strings.Contains(fmt.Sprint(files), "SECRET"), false)
+
+	replayed, _ := simulated(t)
+	replayed.replay(s.log)
+	replayed.replay(s.log)
+	Equal(t, "losses", Must(s.Repair(id.Slot, 4, "/aside")), nil)
+	for _, s := range []*site{s, replayed} {
+		Equal(t, "the files", s.files(), files)
+		Equal(t, "the reports", Must(s.Reports(id, 9)), reports)
+		Equal(t, "their count, and whether they wait", []any{s.get(key, 1).Reports, s.get(key, 1).Reported}, []any{uint32(2), false})
 	}
 }
 

@@ -16,7 +16,7 @@ type event struct {
 	data   []byte
 	cells  []cell
 	state  []stateValue
-	blanks []blank // only if the kind is CommentErased
+	blanks []blank // only in an erasure
 }
 
 type cell struct {
@@ -38,7 +38,7 @@ func (e *event) append(dst []byte) []byte {
 	for _, s := range e.state {
 		dst = wire.AppendString(wire.AppendString(dst, s.key), s.value)
 	}
-	if e.kind != CommentErased {
+	if e.kind.blanks() == 0 {
 		return dst
 	}
 	dst = binary.AppendUvarint(dst, uint64(len(e.blanks)))
@@ -60,9 +60,9 @@ func eachEvent(encoded []byte, visit func(*event) error) error {
 		for range r.Count() {
 			e.state = append(e.state, stateValue{r.Text(), r.Text()})
 		}
-		if e.kind == CommentErased {
+		if kind := e.kind.blanks(); kind != 0 {
 			for range r.Count() {
-				e.blanks = append(e.blanks, blank{extent{int64(r.Uint()), r.Uint32()}, r.Uint32()})
+				e.blanks = append(e.blanks, blank{extent{int64(r.Uint()), r.Uint32()}, r.Uint32(), kind})
 			}
 		}
 		if r.Failed() || !e.wellFormed() {

@@ -15,10 +15,10 @@ type Event struct {
 
 	Thread Thread // ThreadSet
 	// Comment is whole after CommentAdded, and all but its Decision after CommentEdited and CommentErased.
-	// After StatusSet, Voted and Reported it has Floor, Parent, Time and the fields from Status on, but a Decision only after the first.
+	// After StatusSet, a vote or a report it has Floor, Parent, Time and the fields from Status on, but a Decision only after the first.
 	Comment Comment
 	Vote    Vote       // Voted
-	Report  Report     // Reported
+	Report  Report     // Reported and ReasonErased
 	Value   Value      // ValueSet
 	Audit   AuditEntry // Audited
 }
@@ -74,7 +74,7 @@ func (d *Event) decodeRecord(rec record) (err error) {
 		err = vote.decode(rec)
 		d.Vote = vote.Vote
 		d.Vote.ID = id
-	case Reported:
+	case Reported, ReasonErased:
 		var report reportRecord
 		err = report.decode(rec)
 		d.Report = report.Report

@@ -49,6 +49,8 @@ func valueKey(name string) []byte   { return append([]byte{valueSpace}, name...)
 func auditKey(micro int64) []byte   { return be.AppendUint64([]byte{auditSpace}, uint64(micro)) }
 func replyPrefix(root ID) []byte    { return appendFloor(slotPrefix(replySpace, root.Slot), root.Floor) }
 
+func knownValue(id ID) []byte { return appendFloor(be.AppendUint64(nil, uint64(id.Slot)), id.Floor) }
+
 func voteKey(id ID, voter string) []byte {
 	return appendFloor(personPrefix(voteSpace, id.Slot, voter), id.Floor)
 }

@@ -38,13 +38,29 @@ const (
 	ValueSet
 	Audited
 	CommentErased
+	// ReasonErased is a report again, without its reason.
+	ReasonErased
 
 	// LastKind is the highest Kind.
-	LastKind = CommentErased
+	LastKind = ReasonErased
 
-	// blanked is the kind of a record that an erasure has filled with zeros. No event has it.
-	blanked Kind = 0x80
+	// The kinds of record that an erasure has filled with zeros: a version of a comment, and a report. No event has them.
+	blanked       Kind = 0x80
+	blankedReport Kind = 0x81
 )
+
+func (k Kind) isBlank() bool { return k == blanked || k == blankedReport }
+
+// blanks returns what an event makes of the records that it overwrites, or 0 if it overwrites none.
+func (k Kind) blanks() Kind {
+	switch k {
+	case CommentErased:
+		return blanked
+	case ReasonErased:
+		return blankedReport
+	}
+	return 0
+}
 
 func (k Kind) holdsComment() bool {
 	return k == CommentAdded || k == CommentEdited || k == CommentErased

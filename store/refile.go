@@ -48,7 +48,7 @@ func (s *Store) CheckState() error { return s.state.Check() }
 // Refile puts a sound thread's keys into the state table, under the conditions of Repair.
 func (s *Store) Refile(slot Slot) error {
 	f := s.beginFiling()
-	for _, space := range []byte{replySpace, unlistedSpace, threadSizeSpace} {
+	for _, space := range []byte{replySpace, reportSpace, unlistedSpace, threadSizeSpace} {
 		f.removeAll(slotPrefix(space, slot))
 	}
 	return cmp.Or(s.withThread(slot, func(v *view) error {
@@ -65,7 +65,7 @@ func (s *Store) Refile(slot Slot) error {
 }
 
 func (f *filing) record(v *view, x extent, rec record) error {
-	if rec.kind == ThreadSet || rec.kind == blanked {
+	if rec.kind == ThreadSet || rec.kind.isBlank() {
 		return nil
 	}
 	var (
@@ -81,11 +81,11 @@ func (f *filing) record(v *view, x extent, rec record) error {
 		f.put(voteKey(id, event.Vote.Voter), nil)
 	case rec.kind == Voted:
 		f.put(voteKey(id, event.Vote.Voter), event.Vote.appendValue(nil))
-	case rec.kind == Reported:
-		f.put(reportKey(id, event.Report.Reporter), event.Report.appendBody(nil))
-	case rec.kind == StatusSet && now.Decision.Moderated && now.Decision.Status == Approved:
+	case rec.kind == Reported || rec.kind == ReasonErased:
+		f.put(reportKey(id, event.Report.Reporter), event.Report.appendValue(nil, x.offset))
+	case x.offset == e.decision && now.Decision.Moderated && now.Decision.Status == Approved:
 		err := v.readComment(&e, now)
-		f.putIf(now.Author.ID != "", knownKey(now.Author.ID), present)
+		f.putIf(now.Author.ID != "", knownKey(now.Author.ID), knownValue(id))
 		return err
 	case x == e.record:
 		f.queued[e.queue()]++

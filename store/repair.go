@@ -201,8 +201,10 @@ func (r *repair) copy(rec record, e *Event) {
 		var vote voteRecord
 		_ = vote.decode(rec)
 		r.count(f, vote)
-	case rec.kind == Reported:
-		r.append(Reported, f.floor, []byte(rec.body))
+	case rec.kind == blankedReport:
+		r.append(blankedReport, f.floor, []byte(rec.body))
+	case rec.kind == Reported || rec.kind == ReasonErased:
+		r.append(rec.kind, f.floor, []byte(rec.body))
 		f.reports++
 		f.take(rec.body[0] & flagReported)
 	}

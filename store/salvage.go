@@ -108,12 +108,12 @@ func (r *remains) recordIfWhole(offset int64, e *Event) (rec record, x extent, o
 	}
 	*e, x = Event{Kind: Kind(start[4]), Slot: r.slot}, extent{offset, le.Uint32(start[:])}
 	floor := int64(le.Uint32(start[5:]))
-	if x.length < minRecordSize || (e.Kind > LastKind && e.Kind != blanked) || (floor == 0) != (e.Kind == ThreadSet) || floor > offset/minRecordSize {
+	if x.length < minRecordSize || (e.Kind > LastKind && !e.Kind.isBlank()) || (floor == 0) != (e.Kind == ThreadSet) || floor > offset/minRecordSize {
 		return rec, x, false
 	}
 	rec, err := r.readRecord(x)
 	switch {
-	case err != nil || e.Kind == blanked:
+	case err != nil || e.Kind.isBlank():
 	case e.Kind == ThreadSet:
 		err = e.Thread.decode(rec)
 	default:

@@ -1,7 +1,6 @@
 package store
 
 import (
-	"cmp"
 	"time"
 
 	"commentd/internal/table"
@@ -14,13 +13,6 @@ type Vote struct {
 	Voter string
 	Value int8 // 1 or -1; 0 takes a vote back
 	Time  time.Time
-}
-
-// Report is one person's complaint about one comment.
-type Report struct {
-	ID               ID
-	Reporter, Reason string
-	Time             time.Time
 }
 
 func (v *Vote) appendValue(dst []byte) []byte {
@@ -71,30 +63,6 @@ func (b *Batch) putVote(d *draft, e *entry, v Vote) error {
 	return b.endEvent(d)
 }
 
-// Report adds a report, unless that person has reported the comment before; or returns ErrNotFound.
-func (b *Batch) Report(p Report) error { return b.report(p, flagReported) }
-
-func (b *Batch) report(p Report, flag byte) error {
-	d, e, err := b.entry(p.ID)
-	if err != nil {
-		return err
-	}
-	key, body := reportKey(p.ID, p.Reporter), p.appendBody(nil)
-	if earlier, err := b.getState(key); err != nil || len(earlier) > 0 {
-		return err
-	}
-	queued := e.queue()
-	e.reports, e.flags = e.reports+1, e.flags|flag
-	if _, err := b.beginEvent(d, Reported, e.floor, append(append(b.body[:0], e.flags&flagReported), body...)); err != nil {
-		return err
-	}
-	if err := cmp.Or(b.putEntry(d, e.tally(), &e), b.requeue(d, &e, queued)); err != nil {
-		return err
-	}
-	b.putState(key, body)
-	return b.endEvent(d)
-}
-
 // Votes returns up to limit of a person's votes in a thread, those on the newest comments first.
 func (s *Store) Votes(slot Slot, voter string, limit int) (votes []Vote, err error) {
 	prefix := personPrefix(voteSpace, slot, voter)
@@ -105,16 +73,4 @@ func (s *Store) Votes(slot Slot, voter string, limit int) (votes []Vote, err err
 		return len(votes) < limit
 	})
 	return votes, err
-}
-
-// Reports returns up to limit of a comment's reports.
-func (s *Store) Reports(id ID, limit int) (reports []Report, err error) {
-	prefix := reportKey(id, "")
-	scanErr := s.state.Scan(prefix, table.Past(prefix), false, func(_, value []byte) bool {
-		p := Report{ID: id}
-		err = p.decode(string(value))
-		reports = append(reports, p)
-		return err == nil && len(reports) < limit
-	})
-	return reports, cmp.Or(err, scanErr)
 }

@@ -44,6 +44,24 @@ func TestFirstTimeAuthorsAndLinksAreHeldOnlyIfAskedFor(t *testing.T) {
 	Equal(t, "once approved", s.heldFor(newcomer, "other", "three"), approved)
 }
 
+func TestAnUndoneApprovalVouchesForNobody(t *testing.T) {
+	s := newSite(t)
+	s.configure(object{"hold_first_time": true})
+	newcomer := Must(s.Guest())
+	approve := func(text string) (audit string) {
+		id := Must(newcomer.Post(client.Draft{Thread: "story", Text: text})).ID
+		Must(s.admin.SetStatus("pending", id))
+		return Must(client.Call[struct{ Audit string }](s.admin, "POST", "/api/v1/admin/comments/status", object{"ids": []string{id}, "status": "approved"})).Audit
+	}
+	undo(s.admin, approve("one"))
+	Equal(t, "after the undoing", s.heldFor(newcomer, "story", "two"), []string{"first_time"})
+	first := approve("three")
+	approve("four")
+	undo(s.admin, first)
+	s.settle()
+	Equal(t, "with another approval standing", s.heldFor(newcomer, "story", "five"), approved)
+}
+
 func TestAThreadClosesWithAgeUntilItIsOpenedAgain(t *testing.T) {
 	s := newSite(t)
 	Must(s.node.Writer.Post(&writer.Post{Time: time.Now().AddDate(0, 0, -8), Thread: "story", Text: "old", By: writer.Reader{Author: store.Author{Kind: store.Guest}}}))

@@ -129,3 +129,23 @@ func TestAnErasedAuthorIsShownNoBlankComments(t *testing.T) {
 	Equal(t, "erasing", call(s.admin, "POST", "admin/authors/"+posted.Author.ID+"/erase", nil), "")
 	Equal(t, "their own", len(meIn(s.As(posted.Token), "story").Own), 0)
 }
+
+func TestErasingAnAuthorTakesTheReasonsOfTheirReports(t *testing.T) {
+	s := newSite(t, func(s *site) {
+		s.nodeOptions.Writer.CheckpointEvery, s.nodeOptions.Views.SaveEvery = 5*time.Millisecond, time.Millisecond
+	})
+	const secret = "he lives next door to me"
+	report, leaver := "comments/"+s.post("story", "one").ID+"/report", Must(s.Guest())
+	Equal(t, "reporting", call(leaver, "POST", report, object{"reason": secret})+call(Must(s.Guest()), "POST", report, object{"reason": "rude"}), "")
+	pass := Must(s.node.BeginPacking(0))
+	OK(s.node.Pack(&pass))
+	Equal(t, "packs with the reason", len(s.filesWith(secret, "packs")), 1)
+	Equal(t, "tables with the reason", s.filesWith(secret, "state"), nil)
+
+	Equal(t, "erasing", call(s.admin, "POST", "admin/authors/"+meIn(leaver, "story").Author.ID+"/erase", nil), "")
+	Equal(t, "at once", append(s.filesWith(secret, "threads"), s.filesWith(secret, "packs")...), nil)
+	Eventually(t, "the queue lets go", func() bool { return len(s.filesWith(secret)) == 0 })
+	s.cutPower()
+	shown := Must(client.Call[struct{ Comments []object }](s.admin, "GET", "/api/v1/admin/comments?reported=1", nil)).Comments[0]
+	Equal(t, "what moderators see", []any{shown["reports"], shown["report_reasons"]}, []any{2.0, []any{"rude"}})
+}

@@ -55,7 +55,7 @@ func (ch *changes) add(e *store.Event) error {
 	case store.Voted:
 		ch.comment(e, known{})
 		ch.votes[ballot{e.Vote.ID, e.Vote.Voter}] = e.Vote
-	case store.Reported:
+	case store.Reported, store.ReasonErased:
 		ch.comment(e, known{})
 		ch.reports = append(ch.reports, e.Report)
 	case store.ValueSet:

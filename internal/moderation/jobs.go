@@ -7,6 +7,7 @@ import (
 	"errors"
 	"log/slog"
 	"math"
+	"slices"
 	"time"
 
 	"commentd/internal/disk"
@@ -73,6 +74,9 @@ func (d *Desk) work(ctx context.Context, job *writer.Job, o *Outcome) (err error
 	} else {
 		err = d.remove(ctx, job, o)
 	}
+	if err == nil && job.Kind == writer.Erasing {
+		err = d.eraseReasons(ctx, job)
+	}
 	if err == nil {
 		_, err = d.writer.Step(&writer.Step{Time: time.Now(), Job: *job})
 	}
@@ -113,6 +117,21 @@ func (d *Desk) remove(ctx context.Context, job *writer.Job, o *Outcome) (err err
 		step()
 	}
 	return err
+}
+
+// eraseReasons takes what an author wrote in reports.
+func (d *Desk) eraseReasons(ctx context.Context, job *writer.Job) error {
+	var reported []store.ID
+	if err := d.store.ReasonsBy(job.Author, func(id store.ID) bool { reported = append(reported, id); return true }); err != nil {
+		return err
+	}
+	for ids := range slices.Chunk(reported, writer.MaxStepIDs) {
+		_, err := d.writer.Step(&writer.Step{Time: time.Now(), Job: *job, Reported: ids})
+		if err = cmp.Or(err, ctx.Err()); err != nil {
+			return err
+		}
+	}
+	return nil
 }
 
 // isDue spares what was posted after a job began. A ban also spares the staff, and what a moderator has decided since.

@@ -71,6 +71,8 @@ type Step struct {
 	Time time.Time
 	Job  Job
 	IDs  []store.ID
+	// Reported are other comments, whose reports by an erased author lose their reasons.
+	Reported []store.ID
 }
 
 // Step returns how many comments it changed.
@@ -82,7 +84,7 @@ func (s *Step) decide(t *turn) (int, error) {
 		return 0, err
 	case stored == "":
 		return 0, ErrJobEnded
-	case len(s.IDs) == 0:
+	case len(s.IDs)+len(s.Reported) == 0:
 		return 0, s.end(t)
 	case s.Job.Kind == Erasing:
 		return s.erase(t)
@@ -106,6 +108,11 @@ func (s *Step) erase(t *turn) (erased int, err error) {
 			t.addresses = append(t.addresses, addresses.Note{Ref: store.Ref{Time: c.Time.UnixMicro(), ID: id}})
 		}
 		if err != nil {
+			return 0, err
+		}
+	}
+	for _, id := range s.Reported {
+		if err := t.EraseReason(id, s.Job.Author); err != nil {
 			return 0, err
 		}
 	}

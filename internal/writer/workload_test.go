@@ -85,7 +85,7 @@ func (l *workload) step() {
 		l.note(job, err)
 		l.jobs = append(l.jobs, *job)
 	case 16:
-		l.note(w.Step(&writer.Step{Time: l.now, Job: pick(rng, l.jobs...), IDs: pick(rng, nil, []store.ID{id})}))
+		l.note(w.Step(&writer.Step{Time: l.now, Job: pick(rng, l.jobs...), IDs: pick(rng, nil, []store.ID{id}), Reported: pick(rng, nil, l.ids)}))
 	case 17:
 		if rng.IntN(2) == 0 {
 			l.note(w.AddAccount(&writer.AddAccount{Time: l.now, Staff: staff, Account: identity.Account{Name: thread}, Digest: by.ID}))

@@ -1,0 +1,136 @@
+package store
+
+import (
+	"cmp"
+	"encoding/binary"
+	"time"
+
+	"commentd/internal/table"
+	"commentd/internal/wire"
+)
+
+// A report's reason lies only in the data file, where an erasure can overwrite it. The state table, which
+// keeps old values until it is compacted, has the record's offset.
+
+// Report is one person's complaint about one comment.
+type Report struct {
+	ID               ID
+	Reporter, Reason string
+	Time             time.Time
+}
+
+// appendValue takes the offset of the report's record.
+func (p *Report) appendValue(dst []byte, offset int64) []byte {
+	if p.Reason == "" {
+		offset = 0
+	}
+	return binary.AppendUvarint(le.AppendUint64(dst, uint64(p.Time.UnixMicro())), uint64(offset))
+}
+
+// reportIn returns a filed report without its reason, and the offset of the record that has one, or 0.
+func reportIn(key, value []byte) (p Report, offset int64) {
+	r := wire.NewReader(string(value))
+	p = Report{ID: ID{Slot(be.Uint64(key[1:])), be.Uint32(key[9:])}, Reporter: string(key[13:]), Time: readTime(&r)}
+	return p, int64(r.Uint())
+}
+
+// Report adds a report, unless that person has reported the comment before; or returns ErrNotFound.
+func (b *Batch) Report(p Report) error { return b.report(p, flagReported) }
+
+func (b *Batch) report(p Report, flag byte) error {
+	d, e, err := b.entry(p.ID)
+	if err != nil {
+		return err
+	}
+	if earlier, err := b.getState(reportKey(p.ID, p.Reporter)); err != nil || len(earlier) > 0 {
+		return err
+	}
+	queued := e.queue()
+	e.reports, e.flags = e.reports+1, e.flags|flag
+	if err := b.beginReport(d, &e, Reported, p); err != nil {
+		return err
+	}
+	if err := b.requeue(d, &e, queued); err != nil {
+		return err
+	}
+	return b.endEvent(d)
+}
+
+func (b *Batch) beginReport(d *draft, e *entry, kind Kind, p Report) error {
+	x, err := b.beginEvent(d, kind, e.floor, p.appendBody(append(b.body[:0], e.flags&flagReported)))
+	if err != nil {
+		return err
+	}
+	b.putState(reportKey(p.ID, p.Reporter), p.appendValue(nil, x.offset))
+	return b.putEntry(d, e.tally(), e)
+}
+
+// EraseReason replaces a person's report with one that gives no reason, and blanks the old one in the
+// data file. It does nothing if they gave none.
+func (b *Batch) EraseReason(id ID, reporter string) error {
+	key := reportKey(id, reporter)
+	value, err := b.getState(key)
+	p, offset := reportIn(key, value)
+	if err != nil || offset == 0 {
+		return err
+	}
+	d, e, err := b.entry(id)
+	if err != nil {
+		return err
+	}
+	_, old, err := b.view(d).readReason(p, offset)
+	if err != nil {
+		if b.overlooks(err) { // a repair drops the record
+			return nil
+		}
+		return err
+	}
+	if err := b.beginReport(d, &e, ReasonErased, p); err != nil {
+		return err
+	}
+	b.event.blanks = []blank{{old, id.Floor, blankedReport}}
+	return b.endEvent(d)
+}
+
+func (v *view) readReason(p Report, offset int64) (string, extent, error) {
+	rec, x, err := v.recordAt(offset)
+	var stored reportRecord
+	if err == nil && (rec.kind != Reported || rec.floor != p.ID.Floor || stored.decode(rec) != nil || stored.Reporter != p.Reporter) {
+		return "", x, v.data.damage(offset, "the record is not a report on floor %d", p.ID.Floor)
+	}
+	return stored.Reason, x, err
+}
+
+// readReport leaves out a reason that is damaged, which Check reports, or is being blanked.
+func (s *Store) readReport(key, value []byte) (Report, error) {
+	p, offset := reportIn(key, value)
+	if offset == 0 {
+		return p, nil
+	}
+	err := s.withThread(p.ID.Slot, func(v *view) (err error) {
+		p.Reason, _, err = v.readReason(p, offset)
+		return err
+	})
+	return p, unlessDamage(err)
+}
+
+// Reports returns up to limit of a comment's reports.
+func (s *Store) Reports(id ID, limit int) (reports []Report, err error) {
+	prefix := reportKey(id, "")
+	scanErr := s.state.Scan(prefix, table.Past(prefix), false, func(key, value []byte) bool {
+		var p Report
+		p, err = s.readReport(key, value)
+		reports = append(reports, p)
+		return err == nil && len(reports) < limit
+	})
+	return reports, cmp.Or(err, scanErr)
+}
+
+// ReasonsBy visits the comments that a person has reported with a reason, until visit returns false. It
+// goes through the keys of all reports.
+func (s *Store) ReasonsBy(reporter string, visit func(ID) bool) error {
+	return s.state.Scan([]byte{reportSpace}, []byte{reportSpace + 1}, false, func(key, value []byte) bool {
+		p, offset := reportIn(key, value)
+		return p.Reporter != reporter || offset == 0 || visit(p.ID)
+	})
+}
