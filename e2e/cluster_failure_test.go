@@ -151,10 +151,11 @@ func TestClusterKeepsEveryAcknowledgedWriteOnceThroughEveryFailure(t *testing.T)
 		OK(server.Start())
 	}
 	a.awaitService("after everything was killed", 0, 1, 2)
+	newcomer := r.node("newcomer", copyOf(t, dirs[0])) // a backup amid the writes
 
 	a.leaving.Store(true)
 	a.members.Wait()
-	export := expectAlike(t, all()...)
+	export := expectAlike(t, append(all(), newcomer)...)
 	Equal(t, "comments stored", strings.Count(export, `"text":`), len(a.posts))
 	for _, d := range all() {
 		a.verify(d)
