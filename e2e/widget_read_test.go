@@ -146,6 +146,31 @@ func permalinksLandOnTheComment(b tab) {
 	b.see(".cd-target .cd-text", "comment 89.")
 }
 
+func aBoardRemembersItsReader(b tab) {
+	s := newNewsSite(b.T)
+	s.describe(object{"thread": "a", "topics": []string{"all"}})
+	s.fill(b.T, "a", 25, nil)
+	s.awaitList(b.T, "topic=all", 25)
+	s.configure(object{"hold_all": true})
+	page := s.page(`<div data-commentd data-topic="all"></div>`)
+	b.visit(page)
+	b.click(".cd-next")
+	b.count(first, 5)
+	b.click(first + " .cd-up")
+	b.count("[aria-pressed=true]", 1)
+	b.click(first + " .cd-reply")
+	b.post("Held on the board")
+	b.see(".cd-own .cd-text", "Held on the board")
+	Eventually(b, "the views have it", func() bool {
+		return len(s.administer("GET", "comments?q=Held", nil)["comments"].([]any)) == 1
+	})
+
+	b.visit(page)
+	b.see(".cd-own .cd-text", "Held on the board")
+	b.click(".cd-next")
+	b.count(first+" .cd-up[aria-pressed=true]", 1)
+}
+
 func aBoardTakesReplies(b tab) {
 	s := newNewsSite(b.T)
 	for _, thread := range []string{"a", "b"} {

@@ -63,6 +63,12 @@ func (b *Batch) putVote(d *draft, e *entry, v Vote) error {
 	return b.endEvent(d)
 }
 
+// VoteOn returns the value of a person's vote, or 0.
+func (s *Store) VoteOn(id ID, voter string) (int8, error) {
+	value, err := s.state.Get(voteKey(id, voter))
+	return voteIn(value).Value, err
+}
+
 // Votes returns up to limit of a person's votes in a thread, those on the newest comments first.
 func (s *Store) Votes(slot Slot, voter string, limit int) (votes []Vote, err error) {
 	prefix := personPrefix(voteSpace, slot, voter)

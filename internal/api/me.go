@@ -6,6 +6,8 @@ import (
 	"github.com/valyala/fasthttp"
 
 	"commentd/internal/pages"
+	"commentd/internal/plaintext"
+	"commentd/store"
 )
 
 type authorReply struct {
@@ -24,30 +26,51 @@ type meReply struct {
 	Channels []string          `json:"channels"`
 }
 
-// me adds to a thread's public pages what only the caller may see. Without a thread, it says who they are.
+// me adds to the public pages of a thread or a board what only the caller may see. With neither, it says who they are.
 func (s *Server) me(c call) error {
 	a := c.caller.Author
 	reply := meReply{
 		Author: authorReply{a.ID, a.Name, a.Kind.String(), a.Picture, a.Region}, Own: []json.RawMessage{}, Votes: map[string]int8{},
 		Role: c.caller.Role.String(), Channels: append([]string{}, c.caller.Channels...),
 	}
-	if !c.QueryArgs().Has("thread") {
-		return c.sendValue(fasthttp.StatusOK, reply)
+	addOwn := func(slot store.Slot, own *store.Quoted, more ...string) {
+		more = append(more, "status", authorsStatus(&own.Comment), "reason", authorsReason(&own.Comment))
+		reply.Own = append(reply.Own, pages.AppendComment(nil, slot, own, more...))
 	}
-	key, err := s.threadKey(c.param("thread"))
-	if err != nil {
-		return err
-	}
-	personal, err := s.node.Pages.Personal(key, a.ID)
+	personal, err := s.personal(c)
 	if err != nil {
 		return err
 	}
 	for i := range personal.Own {
-		own := &personal.Own[i]
-		reply.Own = append(reply.Own, pages.AppendComment(nil, personal.Slot, own, "status", authorsStatus(&own.Comment), "reason", authorsReason(&own.Comment)))
+		addOwn(personal.Slot, &personal.Own[i])
 	}
 	for _, vote := range personal.Votes {
 		reply.Votes[vote.ID.String()] = vote.Value
 	}
+	if topic := plaintext.Clean(string(c.param("topic"))); topic != "" { // a name that no topic can have finds nothing
+		err := s.node.Pages.OwnOnBoard(s.node.Views, topic, a.ID, func(slot store.Slot, own *store.Quoted, thread *store.Thread) {
+			if slot != personal.Slot {
+				addOwn(slot, own, "thread", thread.Key, "title", thread.Title, "url", thread.URL)
+			}
+		})
+		if err != nil {
+			return err
+		}
+	}
 	return c.sendValue(fasthttp.StatusOK, reply)
+}
+
+// personal covers the thread and the ids that a request names.
+func (s *Server) personal(c call) (p pages.Personal, err error) {
+	ids, err := c.ids()
+	if err == nil && c.QueryArgs().Has("thread") {
+		var key string
+		if key, err = s.threadKey(c.param("thread")); err == nil {
+			p, err = s.node.Pages.Personal(key, c.caller.ID)
+		}
+	}
+	if err == nil && len(ids) > 0 {
+		p.Votes, err = s.node.Pages.VotesOn(p.Votes, ids, c.caller.ID)
+	}
+	return p, err
 }

@@ -18,6 +18,25 @@ func meIn(c client.Client, thread string) me {
 	return Must(client.Call[me](c, "GET", "/api/v1/me?thread="+thread, nil))
 }
 
+func TestAReaderLearnsOfTheirOwnDoingsOnABoard(t *testing.T) {
+	s := newSite(t)
+	reader := Must(s.Guest())
+	var ids []string
+	for _, thread := range []string{"a", "b", "elsewhere"} {
+		s.describe(object{"thread": thread, "moderation": "pre", "topics": map[bool][]string{true: {"rain"}}[len(thread) == 1]})
+		ids = append(ids, Must(s.admin.Post(client.Draft{Thread: thread, Text: "public"})).ID)
+		Must(reader.Vote(ids[len(ids)-1], -1))
+		Must(reader.Post(client.Draft{Thread: thread, Text: "held in " + thread}))
+		s.post(thread, "someone else's")
+	}
+	s.settle()
+	board := Must(client.Call[me](reader, "GET", "/api/v1/me?topic=rain&ids="+ids[1]+",0000000000000001-1", nil))
+	Equal(t, "their own", textsOf(board.Own), []string{"held in b", "held in a"})
+	Equal(t, "their votes", board.Votes, map[string]int{ids[1]: -1})
+	Equal(t, "with a thread of the board", textsOf(meIn(reader, "a&topic=rain").Own), []string{"held in a", "held in b"})
+	Equal(t, "bad ids", call(reader, "GET", "me?ids=7", nil), "400 bad_ids")
+}
+
 func TestEachIdentityHasOneVote(t *testing.T) {
 	s := newSite(t)
 	id := s.post("story", "one").ID

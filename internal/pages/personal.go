@@ -1,11 +1,20 @@
 package pages
 
-import "commentd/store"
+import (
+	"cmp"
+	"errors"
+	"math"
 
-// What a reader is told of their own doings in a thread ends at these.
+	"commentd/internal/disk"
+	"commentd/internal/views"
+	"commentd/store"
+)
+
+// What a reader is told of their own doings ends at these.
 const (
-	maxOwn   = 20
-	maxVotes = 1000
+	maxOwn    = 20
+	maxVotes  = 1000
+	maxRecent = 100 // comments of theirs that are looked at for a board
 )
 
 // Personal is what one reader has done in one thread that its public pages do not show.
@@ -30,7 +39,7 @@ func (r *Reader) Personal(key, reader string) (p Personal, err error) {
 			c, _, err := r.store.Get(store.ID{Slot: slot, Floor: floor})
 			if err != nil {
 				return err
-			} else if c.Status != store.Approved && !c.Withdrawn && !c.Erased {
+			} else if isOwnOnly(&c.Comment) {
 				p.Own = append(p.Own, *Unquoted(&c, &thread))
 			}
 		}
@@ -38,6 +47,42 @@ func (r *Reader) Personal(key, reader string) (p Personal, err error) {
 		return err
 	})
 	return p, err
+}
+
+func isOwnOnly(c *store.Comment) bool { return c.Status != store.Approved && !c.Withdrawn && !c.Erased }
+
+// OwnOnBoard visits what Personal's Own would have in a topic's threads, among the reader's latest comments.
+func (r *Reader) OwnOnBoard(v *views.Views, topic, reader string, visit func(store.Slot, *store.Quoted, *store.Thread)) error {
+	return r.gate.pass(ordinary, func() (err error) {
+		looked, found := 0, 0
+		scanErr := v.Comments(reader, store.Span{To: store.Ref{Time: math.MaxInt64}}, func(ref store.Ref) bool {
+			c, thread, readErr := r.store.Get(ref.ID)
+			if readErr == nil && isOwnOnly(&c.Comment) && isOnBoard(&thread, topic) {
+				found++
+				visit(ref.Slot, &c, &thread)
+			} else if !disk.IsDamage(readErr) && !errors.Is(readErr, store.ErrNotFound) {
+				err = readErr
+			}
+			looked++
+			return err == nil && looked < maxRecent && found < maxOwn
+		})
+		return cmp.Or(err, scanErr)
+	})
+}
+
+// VotesOn adds a reader's votes on some comments to votes.
+func (r *Reader) VotesOn(votes []store.Vote, ids []store.ID, reader string) ([]store.Vote, error) {
+	err := r.gate.pass(ordinary, func() error {
+		for _, id := range ids {
+			if value, err := r.store.VoteOn(id, reader); err != nil {
+				return err
+			} else if value != 0 {
+				votes = append(votes, store.Vote{ID: id, Voter: reader, Value: value})
+			}
+		}
+		return nil
+	})
+	return votes, err
 }
 
 // Unquoted takes the quotation from a comment in a hidden thread, which only its author still sees.

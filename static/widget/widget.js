@@ -102,9 +102,13 @@ export class Widget {
   /** Learns who the reader is. The comments never wait for that, nor depend on it. */
   async identify() {
     const turn = ++this.identities;
-    const me = await requestAs(query("me", { thread: this.thread }), { signal: this.signal }).catch(() => {});
+    const { thread, topic } = this;
+    const ids = topic && this.list?.comments.map((c) => c.id);
+    const me = await requestAs(query("me", { thread, topic, ids }), { signal: this.signal }).catch(() => {});
     if (turn !== this.identities) return;
-    this.me = { author: me?.author, own: me?.own || [], votes: me?.votes || {} };
+    // What was published a moment ago stays until the next page is loaded.
+    const own = this.me.own.filter((c) => c.status === "approved" && c.author.id === me?.author.id);
+    this.me = { votes: {}, ...me, own: [...own, ...(me?.own || [])] };
     this.draw();
   }
 
@@ -145,6 +149,8 @@ export class Widget {
       Object.assign(this, { list, config, place });
       fill(this.trouble);
       this.draw();
+      // A board spans too many threads to learn all the reader's votes at once.
+      if (this.topic) this.identify();
     } catch (error) {
       if (turn !== this.loads || signal.aborted) return true;
       if (place.around && [400, 404].includes(/** @type {import("./api.js").Problem} */ (error).status)) return false;
