@@ -2,17 +2,6 @@ package main
 
 // What --help says of each command, below its summary.
 
-func (serveCommand) Help() string {
-	return `It creates the data directory, and refuses one that another daemon holds. The admin's token is in DIR/admin-token, unless COMMENTD_ADMIN_TOKEN is set. Readers sign in with JWTs from your CMS if COMMENTD_JWT_SECRET is set.
-
-Examples:
-
-	commentd serve --data data --demo
-	commentd serve --data /var/lib/commentd --admin-listen 127.0.0.1:9090
-	commentd serve --config /etc/commentd/commentd.toml
-	commentd serve --data /var/lib/commentd --cluster nats://nats-a,nats://nats-b,nats://nats-c --node a`
-}
-
 func (backupCommand) Help() string {
 	return `The copy is consistent, and includes the generated secrets, so only its owner can read the file. An older file of that name is replaced once the new one is whole.
 

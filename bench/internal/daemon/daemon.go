@@ -70,10 +70,11 @@ func (d *Daemon) Run(ctx context.Context, in io.Reader, out io.Writer, args ...s
 // the real one, under commentd itself.
 func (d *Daemon) Start(ctx context.Context, disk SlowDisk) (err error) {
 	d.Kill()
-	words := []string{d.Commentd, "serve", "--listen", "127.0.0.1:0", "--no-rate-limits"}
+	words := []string{d.Commentd, "serve"}
 	if disk != (SlowDisk{}) {
 		words = append([]string{d.Commentbench, "slow-serve"}, disk.flags()...)
 	}
+	words = append(words, "--listen", "127.0.0.1:0", "--no-rate-limits")
 	if d.Process, d.URL, err = child.Serve(d.command(ctx, words...)); err != nil {
 		return err
 	}

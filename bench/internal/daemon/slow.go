@@ -2,20 +2,13 @@ package daemon
 
 import (
 	"context"
-	"errors"
 	"fmt"
 	"iter"
-	"log/slog"
-	"net"
-	"os"
 	"sync/atomic"
 	"time"
 
-	"commentd/internal/api"
 	"commentd/internal/disk"
-	"commentd/internal/identity"
-	"commentd/internal/node"
-	"commentd/internal/processors"
+	"commentd/internal/serve"
 )
 
 // SlowDisk is what is added to the real disk's own times.
@@ -75,29 +68,14 @@ func (f *slowFile) Map(length int) (disk.Mapping, error) {
 	return f.File.Map(length)
 }
 
-// SlowServe is a command line: the API as commentd serve has it by default, over a slowed disk.
+// SlowServe is a command line: commentd serve, over a slowed disk.
 type SlowServe struct {
 	SlowDisk
-	Data string `required:""`
+	serve.Command
 }
 
-// Run serves on loopback until ctx ends.
-func (c *SlowServe) Run(ctx context.Context) (err error) {
-	n, err := node.Open(c.Data, node.Options{FS: slowFS{SlowDisk: c.SlowDisk}, PackAfter: 168 * time.Hour})
-	if err != nil {
-		return err
-	}
-	defer func() { err = errors.Join(err, n.Close()) }()
-	siteSecret, err := n.Secret("site-secret")
-	if err != nil {
-		return err
-	}
-	server := api.New(n, identity.New(os.Getenv("COMMENTD_ADMIN_TOKEN"), siteSecret), api.Options{NoRateLimits: true})
-	listener, err := net.Listen("tcp", "127.0.0.1:0")
-	if err != nil {
-		return err
-	}
-	slog.Info("serving", "url", fmt.Sprintf("http://%s/", listener.Addr()), "data", n.Dir)
-	go processors.Adjust(ctx, n.Writer.Syncing)
-	return server.Serve(ctx, listener, api.Public)
+// Run serves until ctx ends.
+func (c *SlowServe) Run(ctx context.Context) error {
+	c.FS = slowFS{SlowDisk: c.SlowDisk}
+	return c.Command.Run(ctx)
 }

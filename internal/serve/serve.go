@@ -1,4 +1,5 @@
-package main
+// Package serve is the daemon: its flags, and the wiring of a node to its listeners.
+package serve
 
 import (
 	"context"
@@ -15,6 +16,7 @@ import (
 	"commentd/internal/api"
 	"commentd/internal/control"
 	"commentd/internal/demo"
+	"commentd/internal/disk"
 	"commentd/internal/identity"
 	"commentd/internal/netrange"
 	"commentd/internal/node"
@@ -23,8 +25,9 @@ import (
 	"commentd/static"
 )
 
-type serveCommand struct {
-	dataFlag
+// Command is the command line of the daemon.
+type Command struct {
+	Data         string `required:"" placeholder:"DIR" help:"The data directory."`
 	Listen       string `default:"127.0.0.1:8080" placeholder:"ADDR" help:"Where to serve (${default})."`
 	AdminListen  string `placeholder:"ADDR" help:"A second, private address, where /metrics needs no token."`
 	Demo         bool   `help:"Serve a demo at /, and put sample comments in a store that is still empty."`
@@ -41,10 +44,25 @@ type serveCommand struct {
 	PackAfter time.Duration `default:"168h" help:"Fold a small thread into a pack once its last comment is this old. 0s folds none."`
 
 	clusterFlags `group:"Cluster"`
+
+	// FS replaces the file system, for benchmarks.
+	FS disk.FS `kong:"-"`
+}
+
+// Help is shown below the summary.
+func (*Command) Help() string {
+	return `It creates the data directory, and refuses one that another daemon holds. The admin's token is in DIR/admin-token, unless COMMENTD_ADMIN_TOKEN is set. Readers sign in with JWTs from your CMS if COMMENTD_JWT_SECRET is set.
+
+Examples:
+
+	commentd serve --data data --demo
+	commentd serve --data /var/lib/commentd --admin-listen 127.0.0.1:9090
+	commentd serve --config /etc/commentd/commentd.toml
+	commentd serve --data /var/lib/commentd --cluster nats://nats-a,nats://nats-b,nats://nats-c --node a`
 }
 
 // Validate is called by the parser.
-func (c *serveCommand) Validate() error {
+func (c *Command) Validate() error {
 	if c.CacheMB == 0 || c.ReserveMB == 0 || c.RetainMB == 0 || c.ExactPages == 0 {
 		return errors.New("--cache-mb, --reserve-mb, --retain-mb and --exact-pages must be 1 or more")
 	}
@@ -61,8 +79,9 @@ func (c *serveCommand) Validate() error {
 	return c.check()
 }
 
-func (c *serveCommand) Run(ctx context.Context) (err error) {
-	opts := node.Options{PackAfter: c.PackAfter}
+// Run serves until ctx ends.
+func (c *Command) Run(ctx context.Context) (err error) {
+	opts := node.Options{PackAfter: c.PackAfter, FS: c.FS}
 	opts.Pages.CacheBytes = int64(c.CacheMB) << 20
 	opts.Writer.ReserveBytes = int64(c.ReserveMB) << 20
 	opts.Queue.RetainBytes = int64(c.RetainMB) << 20
@@ -91,7 +110,7 @@ func (c *serveCommand) Run(ctx context.Context) (err error) {
 	return errors.Join(err, group.Wait())
 }
 
-func (c *serveCommand) newServer(n opened) (*api.Server, error) {
+func (c *Command) newServer(n opened) (*api.Server, error) {
 	adminToken, err := secret(n.Node, "COMMENTD_ADMIN_TOKEN", "admin-token")
 	if err != nil {
 		return nil, err
@@ -127,7 +146,7 @@ func secret(n *node.Node, variable, file string) (string, error) {
 }
 
 // start opens each listener, and leaves it to the group.
-func (c *serveCommand) start(ctx context.Context, group *errgroup.Group, n *node.Node, server *api.Server) error {
+func (c *Command) start(ctx context.Context, group *errgroup.Group, n *node.Node, server *api.Server) error {
 	if socket, err := control.Listen(n); err != nil {
 		slog.Warn("other commands cannot reach this daemon", "error", err)
 	} else {
