@@ -20,6 +20,7 @@ func TestWrongUsageExitsWith2AndFailureWith1(t *testing.T) {
 	run("commentd", "--help").expect(t, 0, "serve", "import", "check")
 	run("commentd").expect(t, 2, "serve")
 	run("commentd", "serve").expect(t, 2, "--data")
+	run("commentd", "check", "--data", "").expect(t, 2, "--data is empty")
 	run("commentd", "serve", "--data", dir, "--lisen", "x").expect(t, 2, "--lisen")
 	run("commentd", "import", "--data", dir, "absent.jsonl").expect(t, 1, "absent.jsonl")
 	run("commentd", "check", "--data", dir).expect(t, 1, "not a commentd data directory")

@@ -183,3 +183,18 @@ func TestRepairKeepsAQueueThatHasTheOnlyCopyOfAPost(t *testing.T) {
 	run("commentd", "check", "--data", n.dir, "--repair").expect(t, 1, segment, "are still needed", "restore from a backup")
 	Equal(t, "the segment", Must(os.ReadFile(segment)), damaged)
 }
+
+func TestAThreadIsExportedWhateverBecameOfTheOthers(t *testing.T) {
+	dir := t.TempDir()
+	run("commentd", "import", "--data", dir, writeFile(t, "old.jsonl", `{"thread":"a","text":"in a"}`+"\n"+`{"thread":"b","text":"in b"}`)).expect(t, 0)
+	for _, path := range Must(filepath.Glob(dir + "/threads/*/*/*.dat")) {
+		whole, damaged, sound := Must(os.ReadFile(path)), "a", "b"
+		if bytes.Contains(whole, []byte("in b")) {
+			damaged, sound = "b", "a"
+		}
+		editFile(path, flipAt("in "+damaged))
+		run("commentd", "export", "--data", dir, "--thread", sound).expect(t, 0, "in "+sound)
+		run("commentd", "export", "--data", dir, "--thread", damaged).expect(t, 1, path)
+		OK(os.WriteFile(path, whole, 0o600))
+	}
+}

@@ -97,6 +97,13 @@ func (s *Store) Scan(after Place) (Contents, Place, error) {
 	return sc.Contents, sc.next, err
 }
 
+// ScanComments returns the next comments of one thread, or none after its last. It touches no other thread.
+func (s *Store) ScanComments(after ID) ([]StoredComment, error) {
+	sc := &scan{next: Place{Part: Comments}}
+	err := s.withThread(after.Slot, func(v *view) error { return v.scan(sc, after.Floor) })
+	return sc.Comments, err
+}
+
 func (s *Store) scanThreads(sc *scan, after Place) error {
 	for slot, err := range s.SlotsFrom(after.Slot) {
 		resumed := after.Within && slot == after.Slot

@@ -31,7 +31,7 @@ func (c *exportCommand) Run(ctx context.Context) (err error) {
 		return err
 	}
 	defer func() { err = errors.Join(err, client.Close()) }()
-	e := export.Exporter{Source: client, Out: os.Stdout, Wrote: func(int) {}}
+	e := export.Exporter{Source: client, Out: os.Stdout}
 	if c.Thread != nil {
 		key, err := client.Manifest.Tracking.Canonical(*c.Thread)
 		if err != nil {

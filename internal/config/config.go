@@ -26,6 +26,9 @@ func Main(name, description string, cli any) int {
 	slog.SetDefault(slog.New(slog.NewTextHandler(os.Stderr, nil)))
 	parser := kong.Must(cli, kong.Name(name), kong.Description(description), kong.DefaultEnvars("COMMENTD"))
 	command, err := parser.Parse(os.Args[1:])
+	if err == nil {
+		err = refuseEmpty(command.Flags())
+	}
 	if err != nil {
 		fmt.Fprintf(os.Stderr, "%s: %v\nRun \"%s --help\" for the commands and their flags.\n", name, err, name)
 		return exitUsage
@@ -43,4 +46,14 @@ func Main(name, description string, cli any) int {
 		return exitFailed
 	}
 	return 0
+}
+
+// refuseEmpty keeps a shell variable that was never set from naming the working directory.
+func refuseEmpty(flags []*kong.Flag) error {
+	for _, flag := range flags {
+		if flag.Required && flag.Target.Interface() == "" {
+			return fmt.Errorf("--%s is empty", flag.Name)
+		}
+	}
+	return nil
 }

@@ -153,6 +153,11 @@ func (c *Client) Position() (uint64, error) { return call(c, "Position", service
 // Scan is store.Scan. It shows every command that a consumer of the queue has seen.
 func (c *Client) Scan(after store.Place) (Run, error) { return call(c, "Scan", service.Scan, after) }
 
+// ScanComments is store.ScanComments.
+func (c *Client) ScanComments(after store.ID) ([]store.StoredComment, error) {
+	return call(c, "ScanComments", service.ScanComments, after)
+}
+
 // Thread is store.Thread.
 func (c *Client) Thread(slot store.Slot) (store.Thread, error) {
 	return call(c, "Thread", service.Thread, slot)

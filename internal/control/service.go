@@ -58,6 +58,13 @@ func (s service) Scan(after store.Place, run *Run) (err error) {
 	return err
 }
 
+func (s service) ScanComments(after store.ID, comments *[]store.StoredComment) (err error) {
+	if err = s.settle(); err == nil {
+		*comments, err = s.node.Store.ScanComments(after)
+	}
+	return err
+}
+
 // floors serves only to show progress, so it leaves damage for the reading of the comments to report.
 func (s service) floors(slot store.Slot) int {
 	past := func(floors int) bool {

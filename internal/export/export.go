@@ -19,6 +19,7 @@ import (
 // Source is a store, in this process or in a daemon.
 type Source interface {
 	Scan(after store.Place) (control.Run, error)
+	ScanComments(after store.ID) ([]store.StoredComment, error)
 	Thread(store.Slot) (store.Thread, error)
 	Find(key string) (store.StoredThread, error)
 }
@@ -27,7 +28,7 @@ type Source interface {
 type Exporter struct {
 	Source Source
 	Out    io.Writer
-	// Wrote is told of every so many comments.
+	// Wrote is told of every so many comments that All writes.
 	Wrote func(comments int)
 
 	lines *jsontext.Encoder
@@ -37,7 +38,7 @@ type Exporter struct {
 func (e *Exporter) All(ctx context.Context) error {
 	threads := threadCursor{Exporter: e, ctx: ctx}
 	return e.buffered(func() error {
-		if err := e.comments(ctx, store.Place{Part: store.Comments}, ^store.Slot(0), threads.introduce); err != nil {
+		if err := e.comments(ctx, threads.introduce); err != nil {
 			return err
 		}
 		_, err := threads.writeUpTo(^store.Slot(0))
@@ -54,10 +55,16 @@ func (e *Exporter) Thread(ctx context.Context, key string) error {
 		return fmt.Errorf("there is no thread %q", key)
 	}
 	return e.buffered(func() error {
-		if err := json.MarshalEncode(e.lines, lineOfThread(&thread)); err != nil {
-			return err
+		err := json.MarshalEncode(e.lines, lineOfThread(&thread))
+		for after, more := (store.ID{Slot: thread.Slot}), true; more && err == nil; {
+			var comments []store.StoredComment
+			comments, err = e.Source.ScanComments(after)
+			more, err = len(comments) > 0, errors.Join(err, ctx.Err())
+			for i := 0; i < len(comments) && err == nil; i++ {
+				after.Floor, err = comments[i].Floor, json.MarshalEncode(e.lines, lineOfComment(&comments[i]))
+			}
 		}
-		return e.comments(ctx, store.Place{Part: store.Comments, Slot: thread.Slot}, thread.Slot, func(store.Slot) error { return nil })
+		return err
 	})
 }
 
@@ -70,18 +77,16 @@ func (e *Exporter) buffered(write func() error) error {
 	return out.Flush()
 }
 
-// comments writes those from a place to the end of a thread, and calls introduce before each thread's first.
-func (e *Exporter) comments(ctx context.Context, place store.Place, last store.Slot, introduce func(store.Slot) error) error {
-	for place.Part == store.Comments {
+// comments writes them all, and calls introduce before each thread's first.
+func (e *Exporter) comments(ctx context.Context, introduce func(store.Slot) error) error {
+	for place := (store.Place{Part: store.Comments}); place.Part == store.Comments; {
 		run, err := e.Source.Scan(place)
 		if err = errors.Join(err, ctx.Err()); err != nil {
 			return err
 		}
 		for i := range run.Contents.Comments {
 			c := &run.Contents.Comments[i]
-			if c.Slot > last {
-				return nil
-			} else if c.Floor == 1 {
+			if c.Floor == 1 {
 				err = introduce(c.Slot)
 			}
 			if err == nil {

@@ -90,6 +90,10 @@ func (s *target) Scan(after store.Place) (run control.Run, err error) {
 	return run, err
 }
 
+func (s *target) ScanComments(after store.ID) ([]store.StoredComment, error) {
+	return s.Store.ScanComments(after)
+}
+
 func (s *target) Thread(slot store.Slot) (store.Thread, error) { return s.Store.Thread(slot) }
 
 func (s *target) Find(key string) (found store.StoredThread, err error) {

@@ -126,3 +126,27 @@ func TestAnErasedAuthorDoesNotComeBack(t *testing.T) {
 	OK(err)
 	Equal(t, "what is left", []any{blank.Erased, blank.Text + blank.Author.Name + blank.Origin.Author}, []any{true, ""})
 }
+
+func TestACommentThatCameWithoutItsTextGetsItWhenItIsRestored(t *testing.T) {
+	s := newTarget(t)
+	s.add(`{"thread":"a","id":1,"status":"deleted"}`)
+	Equal(t, "updated", s.add(`{"thread":"a","id":1,"text":"back"}`).Updated, 1)
+	Equal(t, "the text", s.list("a").Comments[0].Text, "back")
+	s.verify(t)
+}
+
+func TestADateWithoutDashesIsNotTakenForAUnixTime(t *testing.T) {
+	for _, spelled := range []string{"20240501", "202405010800", "20240501080000"} {
+		Equal(t, spelled+" is rejected", newTarget(t).add(`{"thread":"a","text":"x","time":`+spelled+`}`).Rejected, 1)
+	}
+}
+
+func TestAFileThatIsNoExportIsToldForWhatItIs(t *testing.T) {
+	for start, advice := range map[string]string{
+		"\x28\xb5\x2f\xfd\x04": "unpack it", "BZh91AY&SY": "unpack it", "\xfd7zXZ\x00": "unpack it", "7z\xbc\xaf\x27\x1c": "unpack it",
+		"commentd-backup\x00\x00": "commentd restore", gzipped("commentd-backup\x00\x00"): "commentd restore",
+	} {
+		_, err := newTarget(t).read(strings.NewReader(start))
+		Contains(t, fmt.Sprintf("the error for %q", start), fmt.Sprint(err), advice)
+	}
+}

@@ -35,6 +35,7 @@ func ReadMap(file io.Reader, tracking threadkey.Tracking) (*Map, error) {
 	m := &Map{keys: map[string]*rule{}, prefixes: map[string]*rule{}}
 	input := &meter{Reader: file}
 	lines := bufio.NewScanner(transform.NewReader(input, unicode.BOMOverride(transform.Nop)))
+	lines.Split(splitLine)
 	number := 1
 	for ; lines.Scan(); number++ {
 		if input.count > maxMapBytes {
@@ -48,6 +49,8 @@ func ReadMap(file io.Reader, tracking threadkey.Tracking) (*Map, error) {
 	}
 	if errors.Is(lines.Err(), bufio.ErrTooLong) {
 		return nil, fmt.Errorf("line %d is longer than %d bytes", number, bufio.MaxScanTokenSize)
+	} else if lines.Err() == nil && len(m.keys)+len(m.prefixes) == 0 { // an import under the wrong keys cannot be taken back
+		return nil, errors.New("it has no rule: leave out --map to keep the keys as they are")
 	}
 	return m, lines.Err()
 }

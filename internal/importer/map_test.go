@@ -50,3 +50,9 @@ func TestABadMapIsRefusedWithItsLine(t *testing.T) {
 		Contains(t, "the error", fmt.Sprint(err), "line 2", cause)
 	}
 }
+
+func TestAMapMayHaveAnyLineEndsAndNeedsARule(t *testing.T) {
+	Equal(t, "the lines with a rule", Must(readMap("# moved\ra b\rc d\r\ne f\n")).Unused(), []int{2, 3, 4})
+	_, err := readMap("# moved\n")
+	Contains(t, "the error", fmt.Sprint(err), "no rule")
+}

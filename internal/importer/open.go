@@ -21,6 +21,16 @@ const (
 // ErrEndless reports a file that is no export, so that nothing of it should be written.
 var ErrEndless = fmt.Errorf("it expands to more than %d times its size, as no export does: if it is one, unpack it first", maxExpansion)
 
+// otherFiles has what to do with a file that starts with these bytes.
+var otherFiles = map[string]string{
+	"PK\x03\x04":          "it is a zip archive: unpack it, and import the files inside",
+	"7z\xbc\xaf":          "it is a 7-Zip archive: unpack it, and import the files inside",
+	"\x28\xb5\x2f\xfd":    "it is compressed with zstd: unpack it first",
+	"\xfd7zXZ":            "it is compressed with xz: unpack it first",
+	"BZh":                 "it is compressed with bzip2: unpack it first",
+	"commentd-backup\x00": `it is a backup: use "commentd restore"`,
+}
+
 // reader passes a file's records to take, until that fails.
 type reader func(text *bufio.Reader, take func(*record) error) error
 
@@ -28,14 +38,18 @@ type reader func(text *bufio.Reader, take func(*record) error) error
 func open(file io.Reader) (text *bufio.Reader, read reader, format string, err error) {
 	packed := &meter{Reader: file}
 	text = bufio.NewReader(packed)
-	if magic, _ := text.Peek(4); bytes.HasPrefix(magic, []byte{0x1f, 0x8b}) { // an error comes again with the next read
+	if magic, _ := text.Peek(2); bytes.HasPrefix(magic, []byte{0x1f, 0x8b}) { // an error comes again with the next read
 		unpacked, err := gzip.NewReader(text)
 		if err != nil {
 			return nil, nil, "", fmt.Errorf("unpack it: %w", err)
 		}
 		text = bufio.NewReader(&expansion{meter{Reader: unpacked}, packed})
-	} else if string(magic) == "PK\x03\x04" {
-		return nil, nil, "", errors.New("it is a zip archive: unpack it, and import the files inside")
+	}
+	start, _ := text.Peek(16)
+	for magic, advice := range otherFiles {
+		if bytes.HasPrefix(start, []byte(magic)) {
+			return nil, nil, "", errors.New(advice)
+		}
 	}
 	text = bufio.NewReaderSize(transform.NewReader(text, unicode.BOMOverride(transform.Nop)), 64<<10)
 	switch head, _ := text.Peek(text.Size()); {

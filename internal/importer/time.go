@@ -18,7 +18,7 @@ var timeLayouts = []string{
 
 // Unix times are told from years, dates without dashes and each other by their size.
 const (
-	minUnixSeconds = 1e8  // 1973
+	minUnixSeconds = 3e8  // 1979
 	maxUnixSeconds = 1e10 // 2286
 )
 

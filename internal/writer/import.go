@@ -191,7 +191,19 @@ func (t *importing) update(id store.ID, given *store.Comment) error {
 		return nil
 	}
 	t.Updated++
-	return t.SetStatus(id, store.StatusChange{Status: given.Status, Time: t.now, Actor: actor})
+	if given.Status == store.Approved || given.Status == store.Pending {
+		err = t.supplyText(id, given.Text)
+	}
+	return cmp.Or(err, t.SetStatus(id, store.StatusChange{Status: given.Status, Time: t.now, Actor: actor}))
+}
+
+// supplyText is for a comment that was removed when it came, and so may have come without its text.
+func (t *importing) supplyText(id store.ID, text string) error {
+	c, err := t.Get(id)
+	if err != nil || c.Text != "" {
+		return err
+	}
+	return t.Edit(id, text, c.Attrs)
 }
 
 // describe creates the thread, or fills in what is not known of it yet. A new thread's age counts
