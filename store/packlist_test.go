@@ -78,6 +78,17 @@ func TestAThreadWithFilesOutlivesItsPack(t *testing.T) {
 	Equal(t, "packs that the erasure made up", s.packs(), nil)
 }
 
+func TestAReportInALostThreadDoesNotHoldUpAnErasure(t *testing.T) {
+	source := stories(t, simdisk.New(), 1)
+	id := store.ID{Slot: source.slot(story(0)), Floor: 1}
+	source.do(func(b *store.Batch) error { return b.Report(store.Report{ID: id, Reporter: "ann", Reason: "rude"}) })
+	source.pack(time.Time{})
+	for _, s := range []*site{source.without(source.packs()...), source.without(append(source.packs(), packList)...)} {
+		s.do(func(b *store.Batch) error { return b.EraseReason(id, "ann") })
+		Equal(t, "events", s.log, nil)
+	}
+}
+
 func TestAPackIsListedBeforeItHasTheOnlyCopy(t *testing.T) {
 	const count = 24
 	source := stories(t, simdisk.New(), count/2)

@@ -3,6 +3,7 @@ package store
 import (
 	"cmp"
 	"encoding/binary"
+	"errors"
 	"time"
 
 	"commentd/internal/table"
@@ -66,7 +67,7 @@ func (b *Batch) beginReport(d *draft, e *entry, kind Kind, p Report) error {
 }
 
 // EraseReason replaces a person's report with one that gives no reason, and blanks the old one in the
-// data file. It does nothing if they gave none.
+// data file. It does nothing if they gave none, or if the record cannot be reached for damage.
 func (b *Batch) EraseReason(id ID, reporter string) error {
 	key := reportKey(id, reporter)
 	value, err := b.getState(key)
@@ -74,15 +75,14 @@ func (b *Batch) EraseReason(id ID, reporter string) error {
 	if err != nil || offset == 0 {
 		return err
 	}
+	var old extent
 	d, e, err := b.entry(id)
-	if err != nil {
-		return err
+	if err == nil {
+		_, old, err = b.view(d).readReason(p, offset)
 	}
-	_, old, err := b.view(d).readReason(p, offset)
-	if err != nil {
-		if b.overlooks(err) { // a repair drops the record
-			return nil
-		}
+	if err != nil && (b.overlooks(err) || errors.Is(err, ErrNotFound)) {
+		return nil
+	} else if err != nil {
 		return err
 	}
 	if err := b.beginReport(d, &e, ReasonErased, p); err != nil {
