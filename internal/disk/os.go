@@ -27,11 +27,13 @@ func (OS) Open(path string, mode Mode) (File, error) {
 		Write:   os.O_RDWR | os.O_CREATE,
 		Replace: os.O_RDWR | os.O_CREATE | os.O_TRUNC,
 	}[mode]
-	f, err := os.OpenFile(path, flags, 0o600)
+	// os.OpenFile would make five more system calls, only to learn that a file cannot be polled.
+	var fd int
+	err := uninterrupted(func() (err error) { fd, err = unix.Open(path, flags|unix.O_CLOEXEC, 0o600); return err })
 	if err != nil {
-		return nil, err
+		return nil, pathError("open", path, err)
 	}
-	return osFile{f}, nil
+	return osFile{os.NewFile(uintptr(fd), path), mode}, nil
 }
 
 // Mkdir implements FS.
@@ -80,7 +82,10 @@ func (OS) Free(dir string) (int64, error) {
 	return int64(stat.Bavail * uint64(stat.Bsize)), nil
 }
 
-type osFile struct{ *os.File }
+type osFile struct {
+	*os.File
+	mode Mode
+}
 
 func (f osFile) Map(length int) (Mapping, error) {
 	mapped, err := unix.Mmap(int(f.Fd()), 0, length, unix.PROT_READ, unix.MAP_SHARED)
@@ -94,6 +99,14 @@ type osMapping []byte
 
 func (m osMapping) Bytes() []byte { return m }
 func (m osMapping) Close() error  { return unix.Munmap(m) }
+
+func uninterrupted(call func() error) error {
+	for {
+		if err := call(); !errors.Is(err, unix.EINTR) {
+			return err
+		}
+	}
+}
 
 func pathError(op, path string, err error) error {
 	if err == nil {

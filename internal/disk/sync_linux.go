@@ -11,3 +11,11 @@ import (
 func (f osFile) SyncTree(iter.Seq[string]) error {
 	return pathError("syncfs", f.Name(), unix.Syncfs(int(f.Fd())))
 }
+
+// Sync leaves out the times of a file that is being written, which nothing relies on, and which can cost a write of their own.
+func (f osFile) Sync() error {
+	if f.mode == Read {
+		return f.File.Sync()
+	}
+	return pathError("sync", f.Name(), uninterrupted(func() error { return unix.Fdatasync(int(f.Fd())) }))
+}
