@@ -57,11 +57,33 @@ func Next(text string, from int) (r rune, class Class, start, end int) {
 }
 
 // Append appends the folded text to a buffer.
-func Append(buffer []byte, text string) []byte {
-	for r, class, _, end := Next(text, 0); class != End; r, class, _, end = Next(text, end) {
-		buffer = utf8.AppendRune(buffer, r)
+func Append(buffer []byte, text string) []byte { return appendFolded(buffer, text, false) }
+
+// AppendLetters is Append without spaces and signs.
+func AppendLetters(buffer []byte, text string) []byte { return appendFolded(buffer, text, true) }
+
+func appendFolded(buffer []byte, text string, lettersOnly bool) []byte {
+	for {
+		n := chinesePrefix(text)
+		buffer = append(buffer, text[:n]...)
+		r, class, _, end := Next(text, n)
+		if text = text[end:]; class == End {
+			return buffer
+		} else if class.IsLetter() || !lettersOnly {
+			buffer = utf8.AppendRune(buffer, r)
+		}
 	}
-	return buffer
+}
+
+// chinesePrefix returns how many bytes at the start of text spell characters from U+4E00 to U+9FFF, which fold to themselves.
+func chinesePrefix(text string) (n int) {
+	for ; n+3 <= len(text); n += 3 {
+		spelled := uint32(text[n])<<16 | uint32(text[n+1])<<8 | uint32(text[n+2])
+		if spelled < 0xe4b880 || spelled > 0xe9bfbf || spelled&0xc0c0 != 0x8080 {
+			break
+		}
+	}
+	return n
 }
 
 // mayStartAccent spares most characters a second look, by the first bytes that the accents have in UTF-8.

@@ -1,6 +1,7 @@
 package fold_test
 
 import (
+	"math/rand/v2"
 	"testing"
 
 	"commentd/internal/fold"
@@ -22,5 +23,24 @@ func TestSpellingsOfOneTextFoldAlike(t *testing.T) {
 		"\u0301a\xff":                  "a\ufffd",
 	} {
 		Equal(t, text, string(fold.Append(nil, text)), want)
+	}
+}
+
+func TestWholeTextsFoldAsTheirCharactersDo(t *testing.T) {
+	pieces := []string{"䷿", "一", "评论", "鿿", "ꀀ", "A", " ", "。", "\u0301", "\u200b", "ｶ", "ﾞ", "\xe5", "\xe5\x90", "\x80"}
+	rng := rand.New(rand.NewPCG(1, 1))
+	for range 5000 {
+		var text, all, letters string
+		for range rng.IntN(8) {
+			text += pieces[rng.IntN(len(pieces))]
+		}
+		for r, class, _, end := fold.Next(text, 0); class != fold.End; r, class, _, end = fold.Next(text, end) {
+			if all += string(r); class.IsLetter() {
+				letters += string(r)
+			}
+		}
+		if gotAll, gotLetters := string(fold.Append(nil, text)), string(fold.AppendLetters(nil, text)); gotAll != all || gotLetters != letters {
+			t.Fatalf("%q gives %q and %q, want %q and %q", text, gotAll, gotLetters, all, letters)
+		}
 	}
 }

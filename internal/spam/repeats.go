@@ -4,7 +4,6 @@ import (
 	"hash/maphash"
 	"sync"
 	"time"
-	"unicode/utf8"
 
 	"commentd/internal/fold"
 )
@@ -44,12 +43,7 @@ func (r *Repeats) Pasted(text, thread string, now time.Time) bool {
 	if len(text) < longText {
 		return false
 	}
-	letters := make([]byte, 0, 1024)
-	for c, class, _, end := fold.Next(text, 0); class != fold.End; c, class, _, end = fold.Next(text, end) {
-		if class.IsLetter() {
-			letters = utf8.AppendRune(letters, c)
-		}
-	}
+	letters := fold.AppendLetters(make([]byte, 0, 512), text)
 	if len(letters) < longText {
 		return false
 	}
