@@ -50,6 +50,17 @@ func TestAPostAppendsAndLoadsNothing(t *testing.T) {
 	w.wantLoads()
 }
 
+func TestAFloodLeavesTheFirstPageReadyAndTheRestToItsReaders(t *testing.T) {
+	w := newWorld(t, 95, pagecache.Options{})
+	w.readPages(1, 2)
+	w.loads = nil
+	w.post(200)
+	w.readPages(1, 12)
+	w.wantLoads()
+	w.readPages(2, 11)
+	w.wantLoads([2]int{241, 280}, [2]int{61, 100})
+}
+
 func TestPostsThatNobodyReadsAreNotRendered(t *testing.T) {
 	w := newWorld(t, 5, pagecache.Options{})
 	w.post(1)
@@ -63,7 +74,7 @@ func TestAPostThatCannotBeRenderedCostsOnlyTheLastSegment(t *testing.T) {
 	w.readPages(1, 2)
 	w.loads = nil
 	w.stagePost(1)
-	w.Apply(key, pagecache.Change{Version: w.version, Total: 96, Appended: 1}, func() []pagecache.Item { return nil })
+	w.Apply(key, pagecache.Change{Version: w.version, Total: 96, Appended: 1}, func(int) []pagecache.Item { return nil })
 	w.readPages(1, 2)
 	w.wantLoads([2]int{61, 96})
 }
@@ -183,6 +194,7 @@ func TestRandomReadsAndChangesMatchTheModel(t *testing.T) {
 		}
 		changes := []func(){
 			func() { w.post(rng.IntN(4)) },
+			func() { w.post(rng.IntN(25)) },
 			func() { w.toggle(floor()) },
 			func() { w.edit(floor()) },
 			func() { w.vote(floor()) },

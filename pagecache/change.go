@@ -15,13 +15,17 @@ type Change struct {
 
 type update struct {
 	Change
-	items []Item // the appended comments, if they were rendered
+	items []Item // the newest of the appended comments, if they were rendered
 }
 
+// floodPages is how many pages one change may append and still be rendered whole. Of more, only the newest segment is, and
+// the rest are left to whoever asks for them: most will have left the first pages before anybody does.
+const floodPages = 4
+
 // Apply must be told of every change of every thread, in order, from one goroutine, once the
-// Source shows it. It calls render for the appended comments only if it has a use for them;
+// Source shows it. It calls render for the newest count comments only if it has a use for them;
 // if render returns none, the end of the thread is rebuilt by its next reader.
-func (c *Cache) Apply(key string, change Change, render func() []Item) {
+func (c *Cache) Apply(key string, change Change, render func(count int) []Item) {
 	c.mu.RLock()
 	t := c.threads[key]
 	wanted := t != nil && (len(t.segments) > 0 || len(t.rebuilds) > 0)
@@ -31,7 +35,11 @@ func (c *Cache) Apply(key string, change Change, render func() []Item) {
 	}
 	u := &update{Change: change}
 	if wanted && change.From == 0 && change.Appended > 0 {
-		u.items = render()
+		count := change.Appended
+		if count > floodPages*c.pageSize {
+			count = lastSegmentLength(change.Total, c.pageSize)
+		}
+		u.items = render(count)
 	}
 
 	c.mu.Lock()

@@ -75,7 +75,7 @@ func (w *world) stage(change pagecache.Change) (tell func()) {
 	items := w.listed()
 	change.Version, change.Total = w.version, len(items)
 	return func() {
-		w.Apply(key, change, func() []pagecache.Item { w.renders++; return items[len(items)-change.Appended:] })
+		w.Apply(key, change, func(count int) []pagecache.Item { w.renders++; return items[len(items)-count:] })
 	}
 }
 

@@ -40,6 +40,8 @@ func (p Page) ranks(total, size int) (first, last int) {
 // segmentEnding returns the number of the segment that serves the page which ends at a rank.
 func segmentEnding(rank, size int) int { return max(1, (rank-1)/size) }
 
+func lastSegmentLength(total, size int) int { return total - (segmentEnding(total, size)-1)*size }
+
 func (s *state) find(number int) (int, bool) {
 	return slices.BinarySearchFunc(s.segments, number, func(seg *segment, n int) int { return cmp.Compare(seg.number, n) })
 }
@@ -146,8 +148,10 @@ func (s *state) apply(u *update) {
 	switch {
 	case u.From != 0:
 		s.dropFrom(u.From)
-	case s.total+len(u.items) != u.Total: // the new comments were not rendered
-		s.dropFrom(math.MaxUint32)
+	case s.total+len(u.items) != u.Total: // not all the new comments were rendered
+		if s.dropFrom(math.MaxUint32); u.Total > 0 && len(u.items) == lastSegmentLength(u.Total, s.pageSize) {
+			s.insert(segmentEnding(u.Total, s.pageSize), u.items)
+		}
 	default:
 		for _, item := range u.items {
 			s.appendItem(item)

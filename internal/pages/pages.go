@@ -135,8 +135,8 @@ func (r *Reader) Applied(changes []store.Change) {
 		for _, counts := range c.Recounted {
 			change.Recounted = append(change.Recounted, pagecache.Counts(counts))
 		}
-		r.cache.Apply(c.Key, change, func() []pagecache.Item {
-			run, err := r.render(c.Key, func(total int) (int, int) { return total - c.Appended + 1, total })
+		r.cache.Apply(c.Key, change, func(count int) []pagecache.Item {
+			run, err := r.render(c.Key, func(total int) (int, int) { return total - count + 1, total })
 			if err != nil {
 				slog.Warn("new comments could not be cached", "error", err)
 			}
