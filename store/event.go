@@ -2,6 +2,7 @@ package store
 
 import (
 	"encoding/binary"
+	"sync"
 
 	"commentd/internal/wire"
 )
@@ -48,9 +49,12 @@ func (e *event) append(dst []byte) []byte {
 	return dst
 }
 
+var rawEvents = sync.Pool{New: func() any { return new(event) }}
+
 // eachEvent decodes a command's events. The event is reused; the bytes it refers to are encoded's.
 func eachEvent(encoded []byte, visit func(*event) error) error {
-	var e event
+	e := rawEvents.Get().(*event)
+	defer rawEvents.Put(e)
 	for r := wire.NewReader(encoded); r.More(); {
 		e.kind, e.slot, e.offset, e.data = Kind(r.Byte()), Slot(r.Fixed64()), int64(r.Uint()), r.Text()
 		e.cells, e.state, e.blanks = e.cells[:0], e.state[:0], e.blanks[:0]
@@ -68,7 +72,7 @@ func eachEvent(encoded []byte, visit func(*event) error) error {
 		if r.Failed() || !e.wellFormed() {
 			return wire.ErrMalformed
 		}
-		if err := visit(&e); err != nil {
+		if err := visit(e); err != nil {
 			return err
 		}
 	}

@@ -2,6 +2,7 @@ package store
 
 import (
 	"fmt"
+	"sync"
 	"time"
 
 	"commentd/internal/wire"
@@ -23,16 +24,19 @@ type Event struct {
 	Audit   AuditEntry // Audited
 }
 
+var decodedEvents = sync.Pool{New: func() any { return new(Event) }}
+
 // DecodeEvents visits the events that Batch.Command returned. The Event is reused, and its strings
 // share encoded, which must never change afterwards.
 func DecodeEvents(encoded []byte, visit func(*Event) error) error {
-	var decoded Event
+	decoded := decodedEvents.Get().(*Event)
+	defer decodedEvents.Put(decoded)
 	return eachEvent(encoded, func(e *event) error {
-		decoded = Event{Kind: e.kind, Slot: e.slot}
+		*decoded = Event{Kind: e.kind, Slot: e.slot}
 		if err := decoded.decode(e); err != nil {
 			return fmt.Errorf("an event of kind %d: %w", e.kind, err)
 		}
-		return visit(&decoded)
+		return visit(decoded)
 	})
 }
 
