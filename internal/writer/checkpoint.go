@@ -41,9 +41,8 @@ type checkpointed struct {
 // Checkpoint takes one, and returns the command up to which nothing will ever be replayed.
 func (w *Writer) Checkpoint() (uint64, error) {
 	answer := make(chan checkpointed, 1)
-	select {
-	case w.wantCheckpoint <- answer:
-	case <-w.stop:
+	if err := w.inTurn(func() error { w.checkpoints.wanted = append(w.checkpoints.wanted, answer); return nil }); err != nil {
+		return 0, err
 	}
 	select {
 	case a := <-answer:

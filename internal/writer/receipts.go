@@ -52,9 +52,13 @@ type receipts struct {
 	byKey       map[uint64]uint64 // to a number
 	mu          sync.Mutex        // held by the writer while it changes byKey, and by others who read it
 
-	// Those of the batch that is being decided.
-	staged      []receipt
-	stagedByKey map[uint64]int
+	staged []displaced // one for each of the newest, which belong to the batch that is being decided
+}
+
+// displaced is what a receipt's key led to before.
+type displaced struct {
+	number  uint64
+	existed bool
 }
 
 func (rs *receipts) at(number uint64) receipt {
@@ -65,11 +69,8 @@ func (rs *receipts) at(number uint64) receipt {
 
 // find gives the same answer however the commands fell into batches.
 func (rs *receipts) find(key uint64, now int64) (receipt, bool) {
-	if i, ok := rs.stagedByKey[key]; ok {
-		return rs.staged[i], now-rs.staged[i].time <= receiptLife
-	}
 	number, ok := rs.byKey[key]
-	if !ok || rs.next+uint64(len(rs.staged))-number > maxReceipts {
+	if !ok || rs.next-number > maxReceipts {
 		return receipt{}, false
 	}
 	r := rs.at(number)
@@ -84,26 +85,38 @@ func (rs *receipts) has(key uint64) bool {
 	return known
 }
 
+// stage adds a receipt that discard takes back. It is entered at once, while find has left its place in the processor's cache.
 func (rs *receipts) stage(r receipt) {
-	if rs.stagedByKey == nil {
-		rs.stagedByKey = map[uint64]int{}
-	}
-	rs.stagedByKey[r.Key], rs.staged = len(rs.staged), append(rs.staged, r)
+	rs.mu.Lock()
+	defer rs.mu.Unlock()
+	number, existed := rs.byKey[r.Key]
+	rs.staged = append(rs.staged, displaced{number, existed})
+	rs.add(r)
 }
 
 func (rs *receipts) discard() {
+	rs.mu.Lock()
+	defer rs.mu.Unlock()
+	for _, before := range slices.Backward(rs.staged) {
+		rs.next--
+		if key := rs.at(rs.next).Key; before.existed {
+			rs.byKey[key] = before.number
+		} else {
+			delete(rs.byKey, key)
+		}
+		last := len(rs.chunks) - 1
+		if rs.chunks[last] = rs.chunks[last][:len(rs.chunks[last])-receiptSize]; len(rs.chunks[last]) == 0 {
+			rs.chunks = rs.chunks[:last]
+		}
+	}
 	rs.staged = rs.staged[:0]
-	clear(rs.stagedByKey)
 }
 
 // commit keeps the staged receipts, and forgets those that are too old or too many.
 func (rs *receipts) commit(now int64) {
 	rs.mu.Lock()
 	defer rs.mu.Unlock()
-	for _, r := range rs.staged {
-		rs.add(r)
-	}
-	rs.discard()
+	rs.staged = rs.staged[:0]
 	for rs.first < rs.next {
 		oldest := rs.at(rs.first)
 		if rs.next-rs.first <= maxReceipts && now-oldest.time <= receiptLife {

@@ -68,19 +68,18 @@ type Writer struct {
 	metrics   metrics
 
 	// Posts have a line of their own, so that a flood of them leaves room for the rest.
-	posts, others  chan *request
-	wantCheckpoint chan chan<- checkpointed
-	errands        chan func()
-	closing        sync.RWMutex
-	closed         bool
-	stop           chan struct{}
-	stopped        chan error
-	trouble        atomic.Pointer[error]
-	applied        atomic.Uint64
-	place          atomic.Pointer[Place]
-	proposed       atomic.Int64 // readers who wait for a replica
-	deadlines      deadlines
-	pace           pace
+	posts, others chan *request
+	errands       chan func()
+	closing       sync.RWMutex
+	closed        bool
+	stop          chan struct{}
+	stopped       chan error
+	trouble       atomic.Pointer[error]
+	applied       atomic.Uint64
+	place         atomic.Pointer[Place]
+	proposed      atomic.Int64 // readers who wait for a replica
+	deadlines     deadlines
+	pace          pace
 
 	// The rest belongs to the writer's goroutine.
 	clock       int64 // Unix microseconds of the last command that changed anything
@@ -124,8 +123,6 @@ func Open(dir string, queue *mq.Queue, s *store.Store, opts Options) (*Writer, e
 		errands: make(chan func()),
 		stop:    make(chan struct{}),
 		stopped: make(chan error, 1),
-
-		wantCheckpoint: make(chan chan<- checkpointed),
 	}
 	w.expiry = expiry{settings: &settings.Current{Store: s}, at: time.Now(), day: time.Now().UTC().YearDay()}
 	w.place.Store(new(Place))
@@ -221,8 +218,6 @@ func (w *Writer) run() {
 			errand()
 		case err := <-w.checkpoints.running:
 			w.endCheckpoint(err)
-		case caller := <-w.wantCheckpoint:
-			w.checkpoints.wanted = append(w.checkpoints.wanted, caller)
 		case now := <-tick.C:
 			if w.opts.Reads != nil {
 				w.pace.noteReads(now, w.opts.Reads())
