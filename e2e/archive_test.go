@@ -28,19 +28,21 @@ func TestArchive(t *testing.T) {
 				r := &archiveRig{t: t, server: server, dir: filepath.Join(t.TempDir(), "data")}
 				return r.withDatabase(fmt.Sprint("a", databases.Add(1)))
 			}
-			// It kills the server, so it runs before the others and alone.
+			// These kill the server or change its settings, so they run before the others and alone.
 			t.Run("KillsLoseAndDoubleNothing", func(t *testing.T) { newRig(t).killsLoseAndDoubleNothing() })
+			t.Run("NeedsNoPreparedStatements", func(t *testing.T) { newRig(t).needsNoPreparedStatements() })
 			for name, test := range map[string]func(*archiveRig){
-				"AwkwardTextArrivesIntact":       (*archiveRig).awkwardTextArrivesIntact,
-				"EveryKindOfEventSurvives":       (*archiveRig).everyKindOfEventSurvives,
-				"CatchesUpWhilePostsGoOn":        (*archiveRig).catchesUpWhilePostsGoOn,
-				"VerifyAndRestoreNameTheDamage":  (*archiveRig).verifyAndRestoreNameTheDamage,
-				"ACopyKeepsWhatARepairLost":      (*archiveRig).aCopyKeepsWhatARepairLost,
-				"ForksAreRefused":                (*archiveRig).forksAreRefused,
-				"BackupsJoinOrAreRefused":        (*archiveRig).backupsJoinOrAreRefused,
-				"OtherArchiversAndStoresRefused": (*archiveRig).otherArchiversAndStoresAreRefused,
-				"MistakesAreNamed":               (*archiveRig).mistakesAreNamed,
-				"TheManualWorks":                 (*archiveRig).theManualWorks,
+				"AwkwardTextArrivesIntact":        (*archiveRig).awkwardTextArrivesIntact,
+				"EveryKindOfEventSurvives":        (*archiveRig).everyKindOfEventSurvives,
+				"CatchesUpWhilePostsGoOn":         (*archiveRig).catchesUpWhilePostsGoOn,
+				"VerifyAndRestoreNameTheDamage":   (*archiveRig).verifyAndRestoreNameTheDamage,
+				"ACopyKeepsWhatARepairLost":       (*archiveRig).aCopyKeepsWhatARepairLost,
+				"ABacklogSurvivesALostConnection": (*archiveRig).aBacklogSurvivesALostConnection,
+				"ForksAreRefused":                 (*archiveRig).forksAreRefused,
+				"BackupsJoinOrAreRefused":         (*archiveRig).backupsJoinOrAreRefused,
+				"OtherArchiversAndStoresRefused":  (*archiveRig).otherArchiversAndStoresAreRefused,
+				"MistakesAreNamed":                (*archiveRig).mistakesAreNamed,
+				"TheManualWorks":                  (*archiveRig).theManualWorks,
 			} {
 				t.Run(name, func(t *testing.T) {
 					t.Parallel()

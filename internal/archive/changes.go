@@ -86,8 +86,15 @@ func (ch *changes) comment(e *store.Event, carries known) *commentChange {
 	return c
 }
 
-// write needs the thread key of each comment whose body is known.
-func (ch *changes) write(c *conn) error {
+// writes is changes as rows.
+type writes struct {
+	kept, gone map[*table][]row
+	comments   map[known]map[*table][]row
+	edited     []row // the keys of the comments whose attributes are replaced
+}
+
+// writes needs the thread key of each comment whose body is known.
+func (ch *changes) writes(pace *pacer) *writes {
 	kept, gone := store.Contents{Reports: ch.reports, Audit: ch.audit}, store.Contents{}
 	for _, slot := range slices.Sorted(maps.Keys(ch.threads)) {
 		kept.Threads = append(kept.Threads, store.StoredThread{Slot: slot, Thread: ch.threads[slot]})
@@ -106,33 +113,35 @@ func (ch *changes) write(c *conn) error {
 			kept.Values = append(kept.Values, v)
 		}
 	}
-	for t, rows := range rowsOf(gone) {
-		if err := c.remove(t, rows); err != nil {
-			return err
-		}
-	}
-	if err := c.put(rowsOf(kept)); err != nil {
-		return err
-	}
-	return ch.writeComments(c)
-}
-
-func (ch *changes) writeComments(c *conn) error {
-	groups := map[known][]store.StoredComment{}
-	var edited []row
+	w := &writes{kept: rowsOf(kept), gone: rowsOf(gone), comments: map[known]map[*table][]row{}}
 	// In the order of the key, which is how the server takes them fastest.
 	for _, change := range slices.SortedFunc(maps.Values(ch.comments), func(a, b *commentChange) int {
 		return cmp.Or(cmp.Compare(a.Slot, b.Slot), cmp.Compare(a.Floor, b.Floor))
 	}) {
-		if groups[change.known] = append(groups[change.known], change.StoredComment); change.edited {
-			edited = append(edited, row{change.Slot.String(), int64(change.Floor)})
+		if pace.step(); w.comments[change.known] == nil {
+			w.comments[change.known] = map[*table][]row{}
+		}
+		if addComment(w.comments[change.known], &change.StoredComment); change.edited {
+			w.edited = append(w.edited, row{change.Slot.String(), int64(change.Floor)})
 		}
 	}
-	if err := c.removeAttributes(edited); err != nil {
+	return w
+}
+
+func (w *writes) write(c *conn) error {
+	for t, rows := range w.gone {
+		if err := c.remove(t, rows); err != nil {
+			return err
+		}
+	}
+	if err := c.put(w.kept); err != nil {
 		return err
 	}
-	for k, group := range groups {
-		if err := writeGroup(c, k, rowsOf(store.Contents{Comments: group})); err != nil {
+	if err := c.removeAttributes(w.edited); err != nil {
+		return err
+	}
+	for k, rows := range w.comments {
+		if err := writeGroup(c, k, rows); err != nil {
 			return err
 		}
 	}

@@ -26,12 +26,16 @@ const (
 	unknownTable       = 1146
 	lockWaitTimeout    = 1205
 	deadlock           = 1213
+	tooManyPrepared    = 1461
 	connectionKilled   = 1927
 )
 
 // session overrules whatever the server's defaults and the DSN say.
 const session = `SET NAMES utf8mb4, time_zone = '+00:00', sql_mode = 'STRICT_ALL_TABLES,NO_ENGINE_SUBSTITUTION',
 	autocommit = 1, sql_safe_updates = 0, wait_timeout = 28800`
+
+// maxPrepared bounds the memory that a connection's statements take in the server.
+const maxPrepared = 16
 
 // conn is one connection. After an error it is only closed, which undoes an open transaction.
 type conn struct {
@@ -42,6 +46,9 @@ type conn struct {
 	maria  bool
 	packet int    // max_allowed_packet
 	lock   string // the name of the lock that this database's archiver holds
+
+	prepared map[string]*sql.Stmt // by query; nil for one that the server would not prepare
+	pacer    *pacer               // gets a turn during each statement
 }
 
 func (d Database) connect(ctx context.Context) (*conn, error) {
@@ -49,7 +56,7 @@ func (d Database) connect(ctx context.Context) (*conn, error) {
 	if err != nil {
 		return nil, err
 	}
-	c := &conn{ctx: ctx, pool: sql.OpenDB(connector), where: d}
+	c := &conn{ctx: ctx, pool: sql.OpenDB(connector), where: d, prepared: map[string]*sql.Stmt{}}
 	var version, name string
 	if c.link, err = c.pool.Conn(ctx); err == nil {
 		if _, err = c.link.ExecContext(ctx, session); err == nil {
@@ -74,8 +81,39 @@ func (c *conn) close() {
 }
 
 func (c *conn) exec(query string, args ...any) error {
+	c.pacer.turn()
 	_, err := c.link.ExecContext(c.ctx, query, args...)
 	return explain(err)
+}
+
+// execPrepared is exec for a query that comes again and again, which the server then parses only once.
+func (c *conn) execPrepared(query string, args ...any) (err error) {
+	statement, known := c.prepared[query]
+	if !known {
+		if len(c.prepared) >= maxPrepared {
+			c.forgetPrepared()
+		}
+		// The limit on prepared statements is shared with the server's other users, and may be 0.
+		if statement, err = c.link.PrepareContext(c.ctx, query); err != nil && !serverSaid(err, tooManyPrepared) {
+			return explain(err)
+		}
+		c.prepared[query] = statement
+	}
+	if statement == nil {
+		return c.exec(query, args...)
+	}
+	c.pacer.turn()
+	_, err = statement.ExecContext(c.ctx, args...)
+	return explain(err)
+}
+
+func (c *conn) forgetPrepared() {
+	for _, statement := range c.prepared {
+		if statement != nil {
+			_ = statement.Close() // a broken connection shows again in the next statement
+		}
+	}
+	clear(c.prepared)
 }
 
 // scan reads the one row of a query.

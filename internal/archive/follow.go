@@ -5,14 +5,12 @@ import (
 	"log/slog"
 	"time"
 
-	"commentd/internal/sleep"
-	"commentd/internal/writer"
-	"commentd/mq"
 	"commentd/store"
+
+	"commentd/internal/sleep"
 )
 
 const (
-	maxBatchCommands = 10_000
 	// After a batch of fewer bytes than this the archiver pauses, so that the next is worth a commit.
 	smallBatchBytes = 256 << 10
 	pause           = 50 * time.Millisecond
@@ -26,6 +24,7 @@ type follower struct {
 	state    // as committed
 	conn     *conn
 	keys     threadKeys
+	ahead    *batch // the one after the cursor, if it has been read already
 	progress partProgress
 	copyEnds uint64 // the position at which the copy came to its last run
 
@@ -93,41 +92,6 @@ func (f *follower) follow() (err error) {
 			}
 		}
 	}
-}
-
-// drain archives one batch from the queue, and returns its size in bytes.
-func (f *follower) drain() (size int, err error) {
-	records, err := f.queue.Take(maxBatchCommands)
-	if errors.Is(err, mq.ErrBehind) {
-		return 0, f.beginCopy()
-	} else if err != nil {
-		return 0, err
-	} else if len(records) == 0 {
-		return 0, f.watchHistory()
-	}
-	ch, next := newChanges(), f.state
-	var micro int64
-	for _, record := range records {
-		if micro, err = writer.Follow(record.Data, ch.add); err != nil {
-			return 0, refuse("command %d in the queue: %w", record.Number, err)
-		}
-		next.position, size = record.Number, size+len(record.Data)
-	}
-	if next.commandAt = microStamp(micro); ch.newest != nil {
-		next.see(&ch.newest.StoredComment)
-	}
-	if err := f.nameThreads(ch); err != nil {
-		return 0, err
-	}
-	if err := f.commit(next, func() error { return ch.write(f.conn) }); err != nil {
-		return 0, err
-	}
-	if f.compared = time.Now(); time.Since(f.acked) >= ackEvery {
-		if err := f.acknowledge(); err != nil {
-			return 0, err
-		}
-	}
-	return size, f.queue.Pass(f.position)
 }
 
 func (f *follower) commit(next state, write func() error) error {

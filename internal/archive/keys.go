@@ -15,20 +15,25 @@ const maxKeys = 10_000
 // threadKeys remembers which key a slot has, since rows need it and a comment's events do not carry it.
 type threadKeys map[store.Slot]string
 
-// nameThreads gives each whole comment its thread's key: from memory, the batch, the archive, or the store.
-func (f *follower) nameThreads(ch *changes) error {
-	if len(f.keys) > maxKeys {
-		clear(f.keys)
+// name gives each whole comment its thread's key, from memory or the batch, and returns the slots that are in neither.
+func (k threadKeys) name(ch *changes) map[store.Slot]bool {
+	if len(k) > maxKeys {
+		clear(k)
 	}
 	for slot, thread := range ch.threads {
-		f.keys[slot] = strings.Clone(thread.Key) // which shares the whole frame
+		k[slot] = strings.Clone(thread.Key) // which shares the whole frame
 	}
 	unknown := map[store.Slot]bool{}
 	for _, c := range ch.comments {
-		if c.body && f.keys[c.Slot] == "" {
+		if c.Key = k[c.Slot]; c.body && c.Key == "" {
 			unknown[c.Slot] = true
 		}
 	}
+	return unknown
+}
+
+// nameThreads finds the keys that name could not: in the archive, or in the store.
+func (f *follower) nameThreads(ch *changes, unknown map[store.Slot]bool) error {
 	for slots := range slices.Chunk(slices.Collect(maps.Keys(unknown)), maxTerms) {
 		if err := f.keys.read(f.conn, slots); err != nil {
 			return fmt.Errorf("read threads: %w", explain(err))

@@ -28,14 +28,7 @@ func rowsOf(c store.Contents) map[*table][]row {
 			jsonOf(t.Topics, "[]"), jsonOf(t.Aliases, "[]"), jsonOf(t.Attrs, "{}"), jsonOf(t.Pinned, "[]"), opened)
 	}
 	for i := range c.Comments {
-		c := &c.Comments[i]
-		r := commentRow(c)
-		if rows[comments] = append(rows[comments], r); len(c.Attrs) == 0 {
-			continue
-		}
-		for _, name := range slices.Sorted(maps.Keys(c.Attrs)) {
-			add(commentData, r[0], r[1], text(name), text(c.Attrs[name]))
-		}
+		addComment(rows, &c.Comments[i])
 	}
 	for _, v := range c.Votes {
 		add(votes, v.ID.Slot.String(), text(v.Voter), int64(v.ID.Floor), int64(v.Value), stamp(v.Time))
@@ -50,6 +43,16 @@ func rowsOf(c store.Contents) map[*table][]row {
 		add(audit, stamp(a.Time), text(a.Actor), text(a.Action), text(a.Target), text(a.Reason), text(a.Detail))
 	}
 	return rows
+}
+
+func addComment(rows map[*table][]row, c *store.StoredComment) {
+	r := commentRow(c)
+	if rows[comments] = append(rows[comments], r); len(c.Attrs) == 0 {
+		return
+	}
+	for _, name := range slices.Sorted(maps.Keys(c.Attrs)) {
+		rows[commentData] = append(rows[commentData], row{r[0], r[1], text(name), text(c.Attrs[name])})
+	}
 }
 
 func commentRow(c *store.StoredComment) row {

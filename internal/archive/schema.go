@@ -30,7 +30,7 @@ var migrations = [][]string{{
 		status VARCHAR(16) NOT NULL, version INT UNSIGNED NOT NULL, edited BOOL NOT NULL, moderated BOOL NOT NULL,
 		withdrawn BOOL NOT NULL, reported BOOL NOT NULL, erased BOOL NOT NULL, up INT UNSIGNED NOT NULL, down INT UNSIGNED NOT NULL,
 		decided_at DATETIME(6), decided_by TEXT, decided_for MEDIUMTEXT,
-		PRIMARY KEY (slot, floor), UNIQUE KEY (id), KEY (created_at)) {options}`,
+		PRIMARY KEY (slot, floor), KEY (id), KEY (created_at)) {options}`,
 	`CREATE TABLE IF NOT EXISTS comment_data (
 		slot {slot}, floor INT UNSIGNED NOT NULL, name VARCHAR(255) NOT NULL, value MEDIUMTEXT NOT NULL,
 		PRIMARY KEY (slot, floor, name)) {options}`,

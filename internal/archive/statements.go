@@ -6,11 +6,12 @@ import (
 	"strings"
 )
 
-// Statements over many rows. Values travel only as arguments, which the driver escapes.
+// Statements over many rows. Values travel only as arguments.
 
 const (
 	maxStatementBytes = 1 << 20
-	maxInsertRows     = 2000
+	// insertRows is the size of a prepared INSERT. As text, parsing would be half of the server's work.
+	insertRows = 100
 	// maxTerms bounds a chain of ORs or UNIONs, which costs the server more than a list of values.
 	maxTerms = 200
 
@@ -18,23 +19,52 @@ const (
 	maxPageBytes = 4 << 20
 )
 
-// repeat runs head, then term once for each row with separators between, then tail. It takes as many
-// statements as it needs for each to fit the server's packet, even if every byte must be escaped.
-func (c *conn) repeat(t *table, rows []row, limit int, head, term, separator, tail string) error {
-	room := min(maxStatementBytes, (c.packet-len(head)-len(tail))/2)
+// repeated is a statement over many rows: a head, a term for each row with separators between, and a tail.
+type repeated struct {
+	head, term, separator, tail string
+	columns                     []int // which of a row's values a term takes; nil for all
+	limit                       int   // of rows
+	prepare                     bool  // the statement with that many
+}
+
+func (s *repeated) text(rows int) string {
+	return s.head + s.term + strings.Repeat(s.separator+s.term, rows-1) + s.tail
+}
+
+func (s *repeated) appendArgs(args []any, r row) []any {
+	if s.columns == nil {
+		return append(args, r...)
+	}
+	for _, i := range s.columns {
+		args = append(args, r[i])
+	}
+	return args
+}
+
+// repeat takes as many statements as it needs for each to fit the server's packet, even if every byte must be escaped.
+func (c *conn) repeat(t *table, rows []row, s repeated) (err error) {
+	room := min(maxStatementBytes, (c.packet-len(s.head)-len(s.tail))/2)
 	var args []any
+	var full string
 	for len(rows) > 0 {
 		n, size := 0, 0
-		for args = args[:0]; n < min(limit, len(rows)); n++ {
-			if size += rows[n].size() + len(term) + len(separator); n > 0 && size > room {
+		for args = args[:0]; n < min(s.limit, len(rows)); n++ {
+			if size += rows[n].size() + len(s.term) + len(s.separator); n > 0 && size > room {
 				break
 			}
-			args = append(args, rows[n]...)
+			args = s.appendArgs(args, rows[n])
 		}
-		if err := c.exec(head+term+strings.Repeat(separator+term, n-1)+tail, args...); err != nil {
-			if first := rows[0].size(); n == 1 && 2*first > c.packet {
-				return fmt.Errorf("write a row of %d bytes to %s: %w; if that repeats, raise max_allowed_packet above %d", first, t.name, err, 2*first)
+		if s.prepare && n == s.limit {
+			if full == "" {
+				full = s.text(n)
 			}
+			err = c.execPrepared(full, args...)
+		} else {
+			err = c.exec(s.text(n), args...)
+		}
+		if first := rows[0].size(); err != nil && n == 1 && 2*first > c.packet {
+			return fmt.Errorf("write a row of %d bytes to %s: %w; if that repeats, raise max_allowed_packet above %d", first, t.name, err, 2*first)
+		} else if err != nil {
 			return fmt.Errorf("write to %s: %w", t.name, err)
 		}
 		rows = rows[n:]
@@ -53,10 +83,32 @@ func list(columns []string, format, separator string) string {
 
 // upsert inserts whole rows. Of those that exist, it replaces the given columns.
 func (c *conn) upsert(t *table, rows []row, replaced []string) error {
-	return c.repeat(t, rows, maxInsertRows,
-		"INSERT INTO "+t.name+" ("+list(t.columns, "%", ",")+") VALUES ", "("+list(t.columns, "?", ",")+")", ",",
-		" ON DUPLICATE KEY UPDATE "+list(replaced, "%=VALUES(%)", ","))
+	if len(rows) == 0 {
+		return nil
+	}
+	values, columns := valuesOf(t, rows)
+	return c.repeat(t, rows, repeated{
+		head: "INSERT INTO " + t.name + " (" + list(t.columns, "%", ",") + ") VALUES ",
+		term: "(" + strings.Join(values, ",") + ")", columns: columns, separator: ",", limit: insertRows,
+		tail:    " ON DUPLICATE KEY UPDATE " + list(replaced, "%=VALUES(%)", ","),
+		prepare: t != siteValues, // the driver would send its bytes as text
+	})
 }
+
+// valuesOf returns a placeholder for each of the given columns, and a literal for each other: those
+// that are empty in every row. That is about half of a comment's, and an argument costs both sides more.
+func valuesOf(t *table, rows []row) (values []string, columns []int) {
+	for i, first := range rows[0] {
+		literal, empty := emptyLiterals[first]
+		if i < t.keys || !empty || slices.ContainsFunc(rows, func(r row) bool { return r[i] != first }) {
+			literal, columns = "?", append(columns, i)
+		}
+		values = append(values, literal)
+	}
+	return values, columns
+}
+
+var emptyLiterals = map[any]string{nil: "NULL", "": "''", int64(0): "0"}
 
 // put makes the archive hold the rows.
 func (c *conn) put(rows map[*table][]row) error {
@@ -78,8 +130,15 @@ func (c *conn) updateComments(rows []row, changed []string) error {
 		}
 	}
 	// Without the conversion the slots would be compared as utf8mb4, and the key not used.
-	return c.repeat(comments, narrow, maxTerms, "UPDATE (", "SELECT "+list(columns, "? AS %", ","), " UNION ALL ",
-		") v STRAIGHT_JOIN comments c ON c.slot = CONVERT(v.slot USING ascii) COLLATE ascii_bin AND c.floor = v.floor SET "+list(changed, "c.%=v.%", ","))
+	return c.repeat(comments, narrow, repeated{
+		head: "UPDATE (", term: "SELECT " + list(columns, "? AS %", ","), separator: " UNION ALL ", limit: maxTerms,
+		tail: ") v STRAIGHT_JOIN comments c ON c.slot = CONVERT(v.slot USING ascii) COLLATE ascii_bin AND c.floor = v.floor SET " + list(changed, "c.%=v.%", ","),
+	})
+}
+
+// deletion removes the rows of a table that meet a condition.
+func deletion(t *table, condition string) repeated {
+	return repeated{head: "DELETE FROM " + t.name + " WHERE ", term: condition, separator: " OR ", limit: maxTerms}
 }
 
 // remove deletes the rows that have the same keys as these.
@@ -88,7 +147,7 @@ func (c *conn) remove(t *table, rows []row) error {
 	for i, r := range rows {
 		keys[i] = t.key(r)
 	}
-	return c.repeat(t, keys, maxTerms, "DELETE FROM "+t.name+" WHERE ", list(t.columns[:t.keys], "%=?", " AND "), " OR ", "")
+	return c.repeat(t, keys, deletion(t, list(t.columns[:t.keys], "%=?", " AND ")))
 }
 
 // removeAttributes deletes those of the comments with the given rows, which are in order.
@@ -101,7 +160,7 @@ func (c *conn) removeAttributes(of []row) error {
 			ranges = append(ranges, row{r[0], r[1], r[1]})
 		}
 	}
-	return c.repeat(commentData, ranges, maxTerms, "DELETE FROM comment_data WHERE ", "slot=? AND floor BETWEEN ? AND ?", " OR ", "")
+	return c.repeat(commentData, ranges, deletion(commentData, "slot=? AND floor BETWEEN ? AND ?"))
 }
 
 // where spells out a span column by column, since MariaDB uses no index to compare tuples.
