@@ -64,3 +64,8 @@ groups:
         for: 30m
         labels: {severity: ticket}
         annotations: {summary: "The archive lacks comments"}
+
+      - alert: CommentdArchiveMetDamage
+        expr: commentd_archiver_damaged_threads > 0
+        labels: {severity: ticket}
+        annotations: {summary: "The archiver has left out parts of damaged threads"}

@@ -19,6 +19,7 @@ tests:
       - {series: 'commentd_archiver_connected', values: '1x60 0x60'}
       - {series: 'commentd_archiver_lag_commands', values: '50x60 20000x60'}
       - {series: 'commentd_archiver_copying', values: '0x120'}
+      - {series: 'commentd_archiver_damaged_threads', values: '0x60 1x60'}
     promql_expr_test:
       - {expr: ALERTS, eval_time: 59m, exp_samples: []}
       - expr: count by (alertname) (ALERTS{alertstate="firing"})
@@ -34,3 +35,4 @@ tests:
           - {labels: '{alertname="CommentdViewsBehind"}', value: 1}
           - {labels: '{alertname="CommentdArchiverDown"}', value: 1}
           - {labels: '{alertname="CommentdArchiveBehind"}', value: 1}
+          - {labels: '{alertname="CommentdArchiveMetDamage"}', value: 1}

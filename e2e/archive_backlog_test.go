@@ -1,6 +1,7 @@
 package e2e_test
 
 import (
+	"crypto/sha256"
 	"fmt"
 	"regexp"
 	"strings"
@@ -14,7 +15,7 @@ func (r *archiveRig) aBacklogSurvivesALostConnection() {
 	t := r.t
 	r.importLines(importLine{"thread": "a", "text": "first"})
 	r.archiver("run", "--once").expect(t, 0)
-	const awkward = "😀 𠮷 縗' \\' \" ? \x00 \x1a "
+	const awkward = "😀 𠮷 縗' \\' \" ? \x00 \x1a."
 	var lines []importLine
 	for i := range 3000 {
 		lines = append(lines, importLine{"thread": "a", "text": fmt.Sprint(i, strings.Repeat(awkward, 1+i%2*300)), "name": "小王😀"})
@@ -22,18 +23,13 @@ func (r *archiveRig) aBacklogSurvivesALostConnection() {
 	lines[2990]["up"], lines[2990]["attrs"] = 7, map[string]string{"k": "v"} // in columns that are empty in every other row
 	r.importLines(lines...)
 
+	// An uncommitted row holds up a later batch.
 	holder := Must(r.db.Begin())
 	Must(holder.Exec(`CREATE TEMPORARY TABLE held SELECT * FROM comments; UPDATE held SET floor = 2000, id = 'held';
 		INSERT INTO comments SELECT * FROM held`))
 	archiver := r.follow()
-	var writer string
-	Eventually(t, "a later batch is being written", func() bool {
-		if r.query("SELECT COUNT(*) FROM comments") != "1" {
-			writer = r.query("SELECT id FROM information_schema.processlist WHERE db = DATABASE() AND info LIKE 'INSERT INTO comments%'")
-		}
-		return writer != ""
-	})
-	Must(r.db.Exec("KILL " + writer))
+	Eventually(t, "the first batch is committed", func() bool { return r.query("SELECT COUNT(*) FROM comments") != "1" })
+	Must(r.db.Exec("KILL " + r.query("SELECT IS_USED_LOCK(?)", fmt.Sprintf("commentd.archiver.%.16x", sha256.Sum256([]byte(r.database))))))
 	Must(archiver.Await(regexp.MustCompile("will try again")))
 	OK(holder.Rollback())
 	Must(archiver.Await(regexp.MustCompile(`(?s)will try again.*archiving`)))

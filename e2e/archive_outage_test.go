@@ -104,6 +104,37 @@ func (r *archiveRig) killsLoseAndDoubleNothing() {
 	Equal(t, "the rows", r.query("SELECT COUNT(*) FROM comments"), fmt.Sprint(s.posts.Load()))
 }
 
+// nobodyWaitsForAFrozenArchive shows without a clock that no request waits for archiver or database: one that did
+// would never be answered. The benchmark gives the rate of posts beside an archiver.
+func (r *archiveRig) nobodyWaitsForAFrozenArchive() {
+	t := r.t
+	d := serve(t, r.dir)
+	s, archiver := r.stream(d), r.follow()
+	r.awaitMetric(d, "connected", "1")
+	goesOn := func() {
+		r.awaitPosts(s, 25)
+		c := Must(d.Post(client.Draft{Thread: "frozen", Text: fmt.Sprint("after ", s.posts.Add(1))}))
+		Equal(t, "the newest comment", Must(d.List("frozen", "")).Comments[0].ID, c.ID)
+		Equal(t, "the readiness", Must(d.admin().Do("GET", "/readyz", nil)).Status, 200)
+		if lag := r.metric(d, "lag_commands"); Must(strconv.Atoi(lag)) < 20 {
+			t.Errorf("the lag is %s, so the archive is not frozen", lag)
+		}
+	}
+	caughtUp := func() {
+		posts := s.posts.Load()
+		Eventually(t, "the archiver has caught up", func() bool { return int64(Must(strconv.Atoi(r.query("SELECT COUNT(*) FROM comments")))) >= posts })
+	}
+	OK(archiver.Paused(goesOn))
+	caughtUp()
+	OK(r.server.Paused(func() { // which holds the archiver in the middle of a statement
+		goesOn()
+		OK(archiver.Paused(goesOn))
+	}))
+	s.stop()
+	r.archiver("verify").expect(t, 0, fmt.Sprint(s.posts.Load(), " comments"))
+	OK(archiver.Stop())
+}
+
 func (r *archiveRig) catchesUpWhilePostsGoOn() {
 	t := r.t
 	var lines []importLine

@@ -28,8 +28,9 @@ func TestArchive(t *testing.T) {
 				r := &archiveRig{t: t, server: server, dir: filepath.Join(t.TempDir(), "data")}
 				return r.withDatabase(fmt.Sprint("a", databases.Add(1)))
 			}
-			// These kill the server or change its settings, so they run before the others and alone.
+			// These kill or freeze the server, or change its settings, so they run before the others and alone.
 			t.Run("KillsLoseAndDoubleNothing", func(t *testing.T) { newRig(t).killsLoseAndDoubleNothing() })
+			t.Run("NobodyWaitsForAFrozenArchive", func(t *testing.T) { newRig(t).nobodyWaitsForAFrozenArchive() })
 			t.Run("NeedsNoPreparedStatements", func(t *testing.T) { newRig(t).needsNoPreparedStatements() })
 			for name, test := range map[string]func(*archiveRig){
 				"AwkwardTextArrivesIntact":        (*archiveRig).awkwardTextArrivesIntact,
@@ -38,6 +39,8 @@ func TestArchive(t *testing.T) {
 				"VerifyAndRestoreNameTheDamage":   (*archiveRig).verifyAndRestoreNameTheDamage,
 				"ACopyKeepsWhatARepairLost":       (*archiveRig).aCopyKeepsWhatARepairLost,
 				"ABacklogSurvivesALostConnection": (*archiveRig).aBacklogSurvivesALostConnection,
+				"ACopyGoesRoundDamage":            (*archiveRig).aCopyGoesRoundDamage,
+				"DamageStopsNoLookUp":             (*archiveRig).damageStopsNoLookUp,
 				"ForksAreRefused":                 (*archiveRig).forksAreRefused,
 				"BackupsJoinOrAreRefused":         (*archiveRig).backupsJoinOrAreRefused,
 				"OtherArchiversAndStoresRefused":  (*archiveRig).otherArchiversAndStoresAreRefused,

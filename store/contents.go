@@ -4,7 +4,9 @@ import (
 	"cmp"
 	"errors"
 	"fmt"
+	"math"
 
+	"commentd/internal/disk"
 	"commentd/internal/table"
 )
 
@@ -70,6 +72,26 @@ type scan struct {
 	Contents
 	next        Place
 	items, size int
+	around      bool // damage is skipped, and is no error
+	skipped     []Skipped
+}
+
+// Skipped is damage that ScanAround has passed over: a thread, or some of its comments.
+type Skipped struct {
+	// Slot is 0 for a pack whose threads cannot even be listed.
+	Slot  Slot
+	Cause string
+}
+
+// skips reports whether the scan goes on after an error. It notes a thread only once.
+func (sc *scan) skips(slot Slot, err error) bool {
+	if !sc.around || !disk.IsDamage(err) {
+		return false
+	}
+	if n := len(sc.skipped); n == 0 || sc.skipped[n-1].Slot != slot {
+		sc.skipped = append(sc.skipped, Skipped{slot, err.Error()})
+	}
+	return true
 }
 
 // took notes an item, and reports whether there is room for another.
@@ -85,7 +107,19 @@ func (sc *scan) full() bool { return sc.items >= maxScanItems || sc.size >= maxS
 // last run of a part, which may be empty, that is the start of the next part. It may run beside batches.
 func (s *Store) Scan(after Place) (Contents, Place, error) {
 	sc := &scan{next: after}
-	var err error
+	err := s.scanRun(sc)
+	return sc.Contents, sc.next, err
+}
+
+// ScanAround is Scan, but leaves out the threads and the comments that are damaged, and says where they are.
+func (s *Store) ScanAround(after Place) (Contents, []Skipped, Place, error) {
+	sc := &scan{next: after, around: true}
+	err := s.scanRun(sc)
+	return sc.Contents, sc.skipped, sc.next, err
+}
+
+func (s *Store) scanRun(sc *scan) (err error) {
+	after := sc.next
 	if after.Part <= Comments {
 		err = s.scanThreads(sc, after)
 	} else if after.Part < End {
@@ -94,7 +128,7 @@ func (s *Store) Scan(after Place) (Contents, Place, error) {
 	if !sc.full() {
 		sc.next = Place{Part: min(after.Part+1, End)}
 	}
-	return sc.Contents, sc.next, err
+	return err
 }
 
 // ScanComments returns the next comments of one thread, or none after its last. It touches no other thread.
@@ -107,8 +141,14 @@ func (s *Store) ScanComments(after ID) ([]StoredComment, error) {
 func (s *Store) scanThreads(sc *scan, after Place) error {
 	for slot, err := range s.SlotsFrom(after.Slot) {
 		resumed := after.Within && slot == after.Slot
-		if err == nil && (!resumed || after.Part != Threads) {
+		if sc.skips(slot, err) {
+			continue
+		} else if err == nil && (!resumed || after.Part != Threads) {
 			err = s.withThread(slot, func(v *view) error { return v.scan(sc, after.Floor*oneIf(resumed)) })
+		}
+		if sc.skips(slot, err) {
+			err = nil
+			sc.took(Place{Slot: slot, Floor: math.MaxInt32}, 0) // past any floor
 		}
 		if err != nil || sc.full() {
 			return err
@@ -123,17 +163,24 @@ func (v *view) scan(sc *scan, after uint32) error {
 	}
 	if sc.next.Part == Threads {
 		info, err := v.info()
+		if err != nil {
+			return err
+		}
 		sc.Threads = append(sc.Threads, StoredThread{v.slot, info})
 		sc.took(Place{Slot: v.slot}, int(v.header.info.length))
-		return err
+		return nil
 	}
 	var e entry
 	for floor := after + 1; floor <= v.floors && !sc.full(); floor++ {
 		c := StoredComment{Slot: v.slot, Key: v.key}
-		if err := v.locked(func() error { return v.readEntry(floor, &e) }); err != nil {
-			return err
+		err := v.locked(func() error { return v.readEntry(floor, &e) })
+		if err == nil {
+			err = cmp.Or(v.readComment(&e, &c.Comment), v.readDecision(&e, &c.Comment))
 		}
-		if err := cmp.Or(v.readComment(&e, &c.Comment), v.readDecision(&e, &c.Comment)); err != nil {
+		if sc.skips(v.slot, err) {
+			sc.took(Place{Slot: v.slot, Floor: floor}, 0)
+			continue
+		} else if err != nil {
 			return err
 		}
 		sc.Comments = append(sc.Comments, c)

@@ -82,7 +82,7 @@ func (f *follower) commitBatch(b *batch) error {
 		b.writes, b.changes = b.changes.writes(nil), nil
 	}
 	next := f.state
-	if next.position, next.commandAt = b.position, b.commandAt; b.newest != nil {
+	if next.position, next.commandAt = b.position, b.commandAt; b.newest != nil && b.newest.Key != "" { // which nameThreads has not dropped
 		next.see(&b.newest.StoredComment)
 	}
 	if b.size >= smallBatchBytes {

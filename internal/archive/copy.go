@@ -46,7 +46,7 @@ func (f *follower) jump(next state, position uint64) (err error) {
 // copyRun copies the next run. The last one waits for the cursor to pass all the others, since until
 // then some rows are newer than the rest.
 func (f *follower) copyRun() error {
-	run, err := f.store.Scan(f.place)
+	run, err := f.store.ScanAround(f.place)
 	if err != nil {
 		return err
 	}
@@ -64,6 +64,14 @@ func (f *follower) copyRun() error {
 		}
 	}
 	err = f.commit(next, func() error {
+		if from == (store.Place{}) {
+			if err := f.forgetDamage(); err != nil {
+				return err
+			}
+		}
+		if err := f.noteDamage(run.Skipped...); err != nil {
+			return err
+		}
 		if err := f.conn.removeStale(from.Part, spanOf(from, run.Next), rows); err != nil {
 			return err
 		}

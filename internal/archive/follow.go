@@ -24,7 +24,8 @@ type follower struct {
 	state    // as committed
 	conn     *conn
 	keys     threadKeys
-	ahead    *batch // the one after the cursor, if it has been read already
+	ahead    *batch              // the one after the cursor, if it has been read already
+	damaged  map[store.Slot]bool // as in the archive
 	progress partProgress
 	copyEnds uint64 // the position at which the copy came to its last run
 
@@ -51,6 +52,11 @@ func (f *follower) start() (err error) {
 	next := f.state
 	if f.Copy {
 		next.place = store.Place{}
+	}
+	if next.place != (store.Place{}) { // a new copy looks for itself
+		if err := f.recallDamage(); err != nil {
+			return err
+		}
 	}
 	if err := f.commit(next, nil); err != nil {
 		return err
@@ -85,7 +91,7 @@ func (f *follower) follow() (err error) {
 		f.backOff = firstBackOff
 		if f.Once && !f.copying() && f.position >= goal {
 			slog.Info("caught up", "position", f.position)
-			return nil
+			return f.expectNoDamage()
 		} else if !f.copying() && taken < smallBatchBytes {
 			if !sleep.For(f.ctx, pause) {
 				return f.ctx.Err()
@@ -100,6 +106,7 @@ func (f *follower) commit(next state, write func() error) error {
 	}
 	f.state = next
 	f.heartbeat.Position, f.heartbeat.Copying, f.heartbeat.Connected = f.position, f.copying(), true
+	f.heartbeat.Damaged = len(f.damaged)
 	return nil
 }
 

@@ -1,9 +1,11 @@
 package archive
 
 import (
+	"database/sql"
 	"errors"
 	"fmt"
 	"log/slog"
+	"strings"
 	"time"
 
 	"commentd/internal/node"
@@ -89,11 +91,30 @@ func (f *follower) compareHistory() error {
 	if same, err := f.compareCommand(); same || err != nil || f.witness.Floor == 0 {
 		return err
 	}
-	found, err := f.store.Summary(f.witness)
-	if err == nil && (found.Floor == 0 || stamp(found.Time) != f.witnessAt) {
-		return f.forked("has diverged from", "its comment %s of %s is not in the store", f.witness, f.witnessAt)
+	return f.compareWitness(f.witness, f.witnessAt)
+}
+
+// compareWitness looks for the archive's newest comment in the store, or for the newest outside the damaged threads.
+func (f *follower) compareWitness(id store.ID, at string) error {
+	for damaged := []any{}; ; {
+		found, err := f.store.FindSummary(id)
+		if err != nil {
+			return err
+		} else if found.Damage == "" {
+			if found.Value.Floor == 0 || stamp(found.Value.Time) != at {
+				return f.forked("has diverged from", "its comment %s of %s is not in the store", id, at)
+			}
+			return nil
+		}
+		damaged = append(damaged, id.Slot.String())
+		err = f.conn.scan("SELECT CAST(CONV(slot, 16, 10) AS UNSIGNED), floor, created_at FROM comments WHERE slot NOT IN (?"+
+			strings.Repeat(",?", len(damaged)-1)+") ORDER BY created_at DESC LIMIT 1", damaged, &id.Slot, &id.Floor, &at)
+		if errors.Is(err, sql.ErrNoRows) {
+			return nil
+		} else if err != nil {
+			return err
+		}
 	}
-	return err
 }
 
 // compareCommand looks at the command under the cursor. With no error, false means that it cannot tell.

@@ -32,22 +32,31 @@ func (k threadKeys) name(ch *changes) map[store.Slot]bool {
 	return unknown
 }
 
-// nameThreads finds the keys that name could not: in the archive, or in the store.
+// nameThreads finds the keys that name could not: in the archive, or in the store. It drops the
+// new comments of a thread that is too damaged to give its key.
 func (f *follower) nameThreads(ch *changes, unknown map[store.Slot]bool) error {
 	for slots := range slices.Chunk(slices.Collect(maps.Keys(unknown)), maxTerms) {
 		if err := f.keys.read(f.conn, slots); err != nil {
 			return fmt.Errorf("read threads: %w", explain(err))
 		}
 	}
-	for _, c := range ch.comments {
-		if c.body && f.keys[c.Slot] == "" { // the copy has not come to it
-			thread, err := f.store.Thread(c.Slot)
-			if err != nil {
-				return err
-			}
-			f.keys[c.Slot], ch.threads[c.Slot] = strings.Clone(thread.Key), thread
+	for slot := range unknown {
+		if f.keys[slot] != "" {
+			continue
 		}
-		c.Key = f.keys[c.Slot]
+		thread, err := f.store.FindThread(slot) // the copy has not come to it
+		if err != nil {
+			return err
+		} else if thread.Damage == "" {
+			f.keys[slot], ch.threads[slot] = strings.Clone(thread.Value.Key), thread.Value
+		} else if err := f.noteDamage(store.Skipped{Slot: slot, Cause: thread.Damage}); err != nil {
+			return err
+		}
+	}
+	for id, c := range ch.comments {
+		if c.Key = f.keys[c.Slot]; c.body && c.Key == "" && f.damaged[c.Slot] {
+			delete(ch.comments, id)
+		}
 	}
 	return nil
 }

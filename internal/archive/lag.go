@@ -83,7 +83,7 @@ func (t *table) pick(found []difference, rows, picked []row) {
 func (v *verifier) rescan(t *table, from store.Place, found []difference) (stored []row, position uint64, err error) {
 	stored = make([]row, len(found))
 	for last := found[len(found)-1].either(); ; {
-		run, err := v.store.Scan(from)
+		run, err := v.store.ScanAround(from)
 		if err != nil {
 			return nil, 0, err
 		}

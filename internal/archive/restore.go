@@ -64,6 +64,9 @@ func (r *restorer) fill(s state) error {
 	if s.copying() {
 		r.gap("the archiver had not finished copying the %s: what it had not reached is missing or out of date", partNames[s.place.Part])
 	}
+	if err := r.nameDamage(); err != nil {
+		return err
+	}
 	if s.witness.Floor == 0 {
 		return nil
 	}
@@ -73,6 +76,21 @@ func (r *restorer) fill(s state) error {
 		return nil
 	}
 	return err
+}
+
+func (r *restorer) nameDamage() error {
+	damage, err := r.conn.readDamage()
+	if err != nil {
+		return err
+	}
+	for _, d := range damage {
+		thread, err := r.conn.damagedThread(d.Slot)
+		if err != nil {
+			return err
+		}
+		r.gap("%s was damaged in the store, and what the archiver could not read is missing or out of date: %s", thread, d.Cause)
+	}
+	return nil
 }
 
 func (r *restorer) gap(format string, args ...any) {

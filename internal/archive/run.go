@@ -14,6 +14,7 @@ import (
 	"commentd/internal/sleep"
 	"commentd/internal/systemd"
 	"commentd/mq"
+	"commentd/store"
 )
 
 const (
@@ -98,7 +99,7 @@ func (a *archiver) connectAndFollow(db Database) error {
 		return err
 	}
 	defer c.close()
-	f := &follower{archiver: a, conn: c, keys: threadKeys{}}
+	f := &follower{archiver: a, conn: c, keys: threadKeys{}, damaged: map[store.Slot]bool{}}
 	a.store.Waiting = func() { _ = f.showLife() } // a broken connection shows again in the next statement
 	if err = f.start(); err == nil {
 		a.accepted = true

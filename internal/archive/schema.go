@@ -44,6 +44,7 @@ var migrations = [][]string{{
 	`CREATE TABLE IF NOT EXISTS audit (
 		created_at DATETIME(6) NOT NULL PRIMARY KEY, actor TEXT NOT NULL, action VARCHAR(255) NOT NULL,
 		target LONGTEXT NOT NULL, reason LONGTEXT NOT NULL, detail LONGTEXT NOT NULL) {options}`,
+	`CREATE TABLE IF NOT EXISTS damaged_threads (slot {slot} PRIMARY KEY, cause TEXT NOT NULL) {options}`,
 }}
 
 // define runs a statement of the schema. The collation tells "A" from "a" from "a ", and sorts as the store does.
@@ -61,7 +62,7 @@ func (c *conn) define(statement string) error {
 
 // expectNoTables keeps a new archive out of tables that belong to something else.
 func (c *conn) expectNoTables() error {
-	for _, t := range tables {
+	for _, t := range append([]*table{{name: damageTable}}, tables...) {
 		if err := c.exec("DO (SELECT 1 FROM " + t.name + " LIMIT 1)"); err == nil {
 			return refuse("%s has a table %s that is not part of an archive: give the archive a database of its own", c.where, t.name)
 		} else if !serverSaid(err, unknownTable) {

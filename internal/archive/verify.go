@@ -29,12 +29,13 @@ type verifier struct {
 	store    *control.Client
 	report   func(string)
 	progress partProgress
+	damaged  map[string]bool // by slot
 }
 
 // Verify compares a store with its archive, and reports each difference as a line. What a running
 // archiver is about to write is not one.
 func Verify(ctx context.Context, dir string, db Database, report func(string)) (_ Verified, err error) {
-	v := &verifier{report: report}
+	v := &verifier{report: report, damaged: map[string]bool{}}
 	if v.store, err = control.OnDemand(ctx, dir); err != nil {
 		return v.Verified, err
 	}
@@ -58,19 +59,25 @@ func Verify(ctx context.Context, dir string, db Database, report func(string)) (
 }
 
 func (v *verifier) compareRun(from store.Place) (store.Place, error) {
-	run, err := v.store.Scan(from)
+	run, err := v.store.ScanAround(from)
 	if err != nil {
 		return from, err
 	}
 	v.Threads, v.Comments = v.Threads+len(run.Contents.Threads), v.Comments+len(run.Contents.Comments)
 	v.progress.add("compared", from, count(run.Contents), run.Floors)
+	if err := v.nameDamage(run.Skipped); err != nil {
+		return from, err
+	}
 	stored := rowsOf(run.Contents)
 	for _, t := range tables {
 		if t.part != from.Part {
 			continue
 		}
 		err := v.conn.pages(t, spanOf(from, run.Next), "TRUE", func(archived []row, s span) error {
-			found, err := v.confirm(t, from, s, run.Position, t.differences(within(stored[t], s), archived))
+			found := slices.DeleteFunc(t.differences(within(stored[t], s), archived), func(d difference) bool {
+				return t.part <= store.Comments && d.stored == nil && v.damaged[d.archived[0].(string)] // the store may well have it
+			})
+			found, err := v.confirm(t, from, s, run.Position, found)
 			if err == nil {
 				v.name(t, found)
 			}
@@ -81,6 +88,24 @@ func (v *verifier) compareRun(from store.Place) (store.Place, error) {
 		}
 	}
 	return run.Next, nil
+}
+
+// nameDamage counts each damaged thread as one difference.
+func (v *verifier) nameDamage(damage []store.Skipped) error {
+	for _, d := range damage {
+		if v.damaged[d.Slot.String()] {
+			continue
+		}
+		thread, err := v.conn.damagedThread(d.Slot)
+		if err != nil {
+			return err
+		}
+		v.damaged[d.Slot.String()] = true
+		v.Differences++
+		v.progress.bar.Clear()
+		v.report(thread + " is damaged in the store: " + d.Cause)
+	}
+	return nil
 }
 
 func within(rows []row, s span) []row {
@@ -151,6 +176,8 @@ func (v *verifier) remedy() (string, error) {
 	switch {
 	case !s.sameEpoch(v.store.Manifest) || s.position > position:
 		return `the archive is not at a point in this store's history, and "archiver run" will say whether it can carry on`, err
+	case len(v.damaged) > 0:
+		return damageRemedy, err
 	case !runs && (s.position < position || s.copying()):
 		return `the archive is behind and no archiver is connected to it, so run "archiver run --once" and verify again`, err
 	}

@@ -158,12 +158,22 @@ func (c *Client) ScanComments(after store.ID) ([]store.StoredComment, error) {
 	return call(c, "ScanComments", service.ScanComments, after)
 }
 
+// ScanAround is Scan for store.ScanAround.
+func (c *Client) ScanAround(after store.Place) (Run, error) {
+	return call(c, "ScanAround", service.ScanAround, after)
+}
+
 // Thread is store.Thread.
 func (c *Client) Thread(slot store.Slot) (store.Thread, error) {
 	return call(c, "Thread", service.Thread, slot)
 }
 
-// Summary returns what the index says of a comment. The Floor is 0 if there is none.
-func (c *Client) Summary(id store.ID) (store.Summary, error) {
-	return call(c, "Summary", service.Summary, id)
+// FindThread is Thread, with damage as an answer.
+func (c *Client) FindThread(slot store.Slot) (Found[store.Thread], error) {
+	return call(c, "FindThread", service.FindThread, slot)
+}
+
+// FindSummary returns what the index says of a comment. The Floor is 0 if there is none.
+func (c *Client) FindSummary(id store.ID) (Found[store.Summary], error) {
+	return call(c, "FindSummary", service.FindSummary, id)
 }

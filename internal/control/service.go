@@ -6,6 +6,7 @@ import (
 	"sort"
 	"time"
 
+	"commentd/internal/disk"
 	"commentd/internal/node"
 	"commentd/internal/writer"
 	"commentd/store"
@@ -26,6 +27,24 @@ type Run struct {
 	Position uint64
 	// Floors counts the comments of Contents.Threads.
 	Floors int
+	// Skipped is what ScanAround has left out.
+	Skipped []store.Skipped
+}
+
+// Found is the answer to a look-up that may meet damage, since an error from the daemon is only text.
+type Found[T any] struct {
+	Value T
+	// Damage, unless it is empty, is why there is no value.
+	Damage string
+}
+
+// unlessDamage returns err, or keeps it.
+func (f *Found[T]) unlessDamage(err error) error {
+	if !disk.IsDamage(err) {
+		return err
+	}
+	f.Damage = err.Error()
+	return nil
 }
 
 func (s service) Import(command *writer.Import, result *writer.ImportResult) (err error) {
@@ -51,11 +70,24 @@ func (s service) Scan(after store.Place, run *Run) (err error) {
 		return err
 	}
 	run.Contents, run.Next, err = s.node.Store.Scan(after)
+	s.measure(run)
+	return err
+}
+
+func (s service) ScanAround(after store.Place, run *Run) (err error) {
+	if err := s.settle(); err != nil {
+		return err
+	}
+	run.Contents, run.Skipped, run.Next, err = s.node.Store.ScanAround(after)
+	s.measure(run)
+	return err
+}
+
+func (s service) measure(run *Run) {
 	run.Position = s.node.Queue.Last()
 	for _, thread := range run.Contents.Threads {
 		run.Floors += s.floors(thread.Slot)
 	}
-	return err
 }
 
 func (s service) ScanComments(after store.ID, comments *[]store.StoredComment) (err error) {
@@ -85,13 +117,17 @@ func (s service) Thread(slot store.Slot, thread *store.Thread) (err error) {
 	return err
 }
 
-func (s service) Summary(id store.ID, summary *store.Summary) error {
+func (s service) FindThread(slot store.Slot, thread *Found[store.Thread]) error {
+	return thread.unlessDamage(s.Thread(slot, &thread.Value))
+}
+
+func (s service) FindSummary(id store.ID, summary *Found[store.Summary]) error {
 	if err := s.settle(); err != nil {
 		return err
 	}
 	found, err := s.node.Store.Summaries(id.Slot, max(id.Floor, 1), 1)
 	if len(found) > 0 {
-		*summary = found[0]
+		summary.Value = found[0]
 	}
-	return err
+	return summary.unlessDamage(err)
 }

@@ -23,6 +23,7 @@ type Heartbeat struct {
 	Position  uint64    `json:"position"`
 	Copying   bool      `json:"copying"`
 	Connected bool      `json:"connected"`
+	Damaged   int       `json:"damaged_threads"`
 }
 
 // Write replaces the directory's heartbeat. It syncs nothing, since another soon follows.
@@ -63,5 +64,6 @@ func (m archiverMetrics) Collect(metrics chan<- prometheus.Metric) {
 	gauge("lag_commands", "Commands that the archive does not hold yet.", float64(last-min(last, h.Position)))
 	gauge("heartbeat_timestamp_seconds", "When the archiver last showed that it runs.", float64(h.Time.UnixMilli())/1000)
 	gauge("copying", "1 while the archive lacks history that is being copied from the store.", oneIf[h.Copying])
+	gauge("damaged_threads", "Threads that the archiver could not read whole from the store.", float64(h.Damaged))
 	gauge("connected", "1 while the archiver runs and reaches its database.", oneIf[h.Connected && time.Since(h.Time) < heartbeatLife])
 }
