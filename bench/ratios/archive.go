@@ -31,7 +31,7 @@ func archiving(whole *bench) error {
 	if err := b.archiveRates(); err != nil {
 		return err
 	}
-	return b.postsBesideDeadDatabase()
+	return whole.postsBesideDeadDatabase()
 }
 
 func (b *bench) archiveRates() error {
@@ -100,12 +100,19 @@ func (b *bench) insertRate(database *sqlserver.Server) (rate float64, err error)
 		return 0, err
 	}
 	syscall.Sync()
+	if _, err := b.insertFor(insert, b.Duration/4); err != nil { // so that connecting and preparing are not timed
+		return 0, err
+	}
+	return b.insertFor(insert, b.Duration)
+}
+
+func (b *bench) insertFor(insert *sql.Stmt, duration time.Duration) (rate float64, err error) {
 	var group errgroup.Group
 	var inserted atomic.Int64
 	begun := time.Now()
 	for range insertConnections {
 		group.Go(func() (err error) {
-			for err == nil && time.Since(begun) < b.Duration {
+			for err == nil && time.Since(begun) < duration {
 				i := int(inserted.Add(1))
 				_, err = insert.Exec(fmt.Sprint("story/", i/100%50), fmt.Sprint("网友", i), b.texts[i%len(b.texts)])
 			}
