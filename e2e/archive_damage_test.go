@@ -78,3 +78,15 @@ func (r *archiveRig) damageStopsNoLookUp() {
 	r.archiver("run", "--once").expect(t, 1, "caught up", blind)
 	Equal(t, "the other thread", r.query("SELECT text FROM comments WHERE thread = 'sound' ORDER BY floor"), "older\nbeside it")
 }
+
+func (r *archiveRig) aCopyGoesRoundADamagedPack() {
+	t := r.t
+	r.importLines(importLine{"thread": "packed", "text": "folded"})
+	run("commentd", "pack", "--data", r.dir, "--older-than", "0s").expect(t, 0)
+	r.importLines(importLine{"thread": "loose", "text": "whole"})
+	r.outrun()
+	pack := Must(filepath.Glob(r.dir + "/packs/*.pack"))[0]
+	OK(os.Truncate(pack, 0))
+	r.archiver("run", "--once").expect(t, 1, "has been copied", "a pack of threads", pack)
+	Equal(t, "what could be read", r.query("SELECT text FROM comments WHERE thread <> 'filler'"), "whole")
+}

@@ -40,6 +40,7 @@ func TestArchive(t *testing.T) {
 				"ACopyKeepsWhatARepairLost":       (*archiveRig).aCopyKeepsWhatARepairLost,
 				"ABacklogSurvivesALostConnection": (*archiveRig).aBacklogSurvivesALostConnection,
 				"ACopyGoesRoundDamage":            (*archiveRig).aCopyGoesRoundDamage,
+				"ACopyGoesRoundADamagedPack":      (*archiveRig).aCopyGoesRoundADamagedPack,
 				"DamageStopsNoLookUp":             (*archiveRig).damageStopsNoLookUp,
 				"ForksAreRefused":                 (*archiveRig).forksAreRefused,
 				"BackupsJoinOrAreRefused":         (*archiveRig).backupsJoinOrAreRefused,
