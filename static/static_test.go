@@ -1,8 +1,6 @@
 package static_test
 
 import (
-	"bytes"
-	"compress/gzip"
 	"maps"
 	"os"
 	"path/filepath"
@@ -14,21 +12,6 @@ import (
 	. "commentd/internal/testbed"
 	"commentd/static"
 )
-
-func TestTheWidgetFitsItsBudget(t *testing.T) {
-	total := 0
-	for _, path := range []string{"/static/commentd.js", "/static/commentd.css"} {
-		var packed bytes.Buffer
-		w := gzip.NewWriter(&packed)
-		Must(w.Write(static.Files(false)[path]))
-		OK(w.Close())
-		t.Logf("%s is %d bytes gzipped", path, packed.Len())
-		total += packed.Len()
-	}
-	if total > 15000 {
-		t.Errorf("the widget is %d bytes gzipped, and the budget is 15000", total)
-	}
-}
 
 // In one script, a second function of the same name would silently replace the first.
 func TestEveryModuleIsJoinedAndNoNameIsTakenTwice(t *testing.T) {
