@@ -33,7 +33,7 @@ func TestInABrowser(t *testing.T) {
 		aDraftSurvivesAndIsPosted, enterDuringCompositionDoesNotSubmit, aGuestRepliesVotesReportsEditsAndDeletes,
 		aPendingCommentIsShownToItsAuthorOnly, theFormFollowsTheSitesRules, moderationShowsInTheWidget, markupInEveryFieldStaysText,
 		ordersAndThreading, theSliderReachesAnyPage, permalinksLandOnTheComment, aBoardTakesReplies, aBoardRemembersItsReader,
-		onlyWebAddressesBecomeLinks,
+		aBoardAsksAboutEachPageAndForgetsNothing, onlyWebAddressesBecomeLinks,
 		twoWidgetsKeepApart, aSinglePageSiteMountsAndDestroys, aTokenIsRenewedAfterA401, themesLanguagesAndPhones,
 		theDemoSite, theStaticExample, theCMSExample, theNginxExample,
 		aQueueIsWorkedFromTheKeyboard, selectionsAndBansAreUndone, editedTextIsNotApprovedUnread, twoModeratorsSplitAQueue,

@@ -128,6 +128,55 @@ func aBusyDaemonIsWaitedFor(b tab) {
 	Equal(b, "the thread", s.texts("story"), []string{"Patience"})
 }
 
+func aBoardAsksAboutEachPageAndForgetsNothing(b tab) {
+	s := newNewsSite(b.T)
+	s.describe(object{"thread": "a", "topics": []string{"all"}})
+	s.fill(b.T, "a", 25, nil)
+	s.awaitList(b.T, "topic=all", 25)
+	var slow, broken atomic.Bool
+	read, voted := make(chan struct{}, 1), make(chan struct{})
+	s.intercept(func(w http.ResponseWriter, r *http.Request, daemon http.Handler) {
+		if !strings.HasSuffix(r.URL.Path, "/me") {
+			daemon.ServeHTTP(w, r)
+		} else if broken.Load() {
+			refuse(w, 500, "internal", "")
+		} else if !slow.Load() {
+			daemon.ServeHTTP(w, r)
+		} else { // a late reply, which the new name shows to have been drawn
+			late := httptest.NewRecorder()
+			r.Header.Set("Authorization", "Bearer "+readerToken("Annie"))
+			daemon.ServeHTTP(late, r)
+			read <- struct{}{}
+			select {
+			case <-voted:
+			case <-r.Context().Done():
+			}
+			_, _ = late.Body.WriteTo(w)
+		}
+	})
+	b.visit(s.proxiedPage(`<div data-commentd data-topic="all" data-thread="a"></div>`))
+	b.count(first, 20)
+	b.run("commentd.setToken(%q)", readerToken("Ann"))
+	b.see(".cd-tools", "Ann")
+
+	slow.Store(true)
+	b.click(".cd-next")
+	<-read
+	b.click(first + " .cd-up")
+	b.count("[aria-pressed=true]", 1)
+	close(voted)
+	b.see(".cd-tools", "Annie")
+	Equal(b, "votes shown after a late reply", evaluate[int](b, "$$('[aria-pressed=true]').length"), 1)
+
+	broken.Store(true)
+	b.run("performance.clearResourceTimings()")
+	b.click("[data-key=oldest]")
+	b.until("performance.getEntriesByType('resource').some(r => r.responseStatus === 500)")
+	b.click(first + ":nth-child(5) .cd-reply")
+	b.count(first+" .cd-form", 1)
+	Equal(b, "the reader after a failure", evaluate[string](b, "$('.cd-tools .cd-name')?.textContent ?? ''"), "Annie")
+}
+
 func pollingCountsArrivalsPausesAndSlows(b tab) {
 	s := newNewsSite(b.T)
 	s.configure(object{"poll_seconds": 1})

@@ -161,6 +161,7 @@ func aBoardRemembersItsReader(b tab) {
 	b.click(first + " .cd-reply")
 	b.post("Held on the board")
 	b.see(".cd-own .cd-text", "Held on the board")
+	b.see(".cd-list h3", "All comments")
 	Eventually(b, "the views have it", func() bool {
 		return len(s.administer("GET", "comments?q=Held", nil)["comments"].([]any)) == 1
 	})

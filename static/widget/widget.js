@@ -99,16 +99,19 @@ export class Widget {
     return !this.config.guests && !member && "guests_disabled";
   }
 
-  /** Learns who the reader is. The comments never wait for that, nor depend on it. */
-  async identify() {
-    const turn = ++this.identities;
+  /**
+   * Learns who the reader is. The comments never wait for that, nor depend on it.
+   * @param {boolean} [paged] whether only the page has changed, so that a failure changes nothing
+   */
+  async identify(paged) {
+    const turn = paged ? this.identities : ++this.identities;
     const { thread, topic } = this;
     const ids = topic && this.list?.comments.map((c) => c.id);
     const me = await requestAs(query("me", { thread, topic, ids }), { signal: this.signal }).catch(() => {});
-    if (turn !== this.identities) return;
-    // What was published a moment ago stays until the next page is loaded.
-    const own = this.me.own.filter((c) => c.status === "approved" && c.author.id === me?.author.id);
-    this.me = { votes: {}, ...me, own: [...own, ...(me?.own || [])] };
+    if (turn !== this.identities || (paged && !me)) return;
+    // What the reader has just published or voted on may be newer than the reply.
+    const { own, votes } = this.me.author?.id === me?.author.id ? this.me : { own: [], votes: {} };
+    this.me = { ...me, own: [...own.filter((c) => c.status === "approved"), ...(me?.own || [])], votes: { ...me?.votes, ...votes } };
     this.draw();
   }
 
@@ -150,7 +153,7 @@ export class Widget {
       fill(this.trouble);
       this.draw();
       // A board spans too many threads to learn all the reader's votes at once.
-      if (this.topic) this.identify();
+      if (this.topic) this.identify(true);
     } catch (error) {
       if (turn !== this.loads || signal.aborted) return true;
       if (place.around && [400, 404].includes(/** @type {import("./api.js").Problem} */ (error).status)) return false;
@@ -303,7 +306,7 @@ export class Widget {
         section("own", "own", this.me.own),
         section("pinned", "pinned", list.pinned),
         section("hot", "hotList", this.hot),
-        section("list", (this.hot.length > 0 || !!list.pinned) && "all", list.comments),
+        section("list", !!(this.me.own[0] || this.hot[0] || list.pinned) && "all", list.comments),
         !list.total && list.state !== "hidden" && h("p", "cd-empty", t(total ? "unrated" : "empty")),
         pager(this, list));
       this.composer.draw();
