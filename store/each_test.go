@@ -1,15 +1,21 @@
 package store_test
 
 import (
+	"cmp"
 	"errors"
 	"fmt"
 	"math/rand/v2"
 	"os"
 	"reflect"
+	"runtime"
 	"strings"
+	"sync"
+	"sync/atomic"
 	"testing"
+	"time"
 
 	"commentd/internal/disk"
+	"commentd/internal/simdisk"
 	"commentd/store"
 )
 
@@ -78,5 +84,41 @@ func TestReadEachLetsItsCallerSkipOrStopAtWhatCannotBeRead(t *testing.T) {
 	err := s.ReadEach(append([]store.ID{{Slot: 7, Floor: 1}}, ids...), count, func(err error) error { return err })
 	if !errors.Is(err, store.ErrNotFound) || visited != 0 {
 		t.Errorf("got %v after %d visits", err, visited)
+	}
+}
+
+func TestReadEachRacesWritesErasuresPackingAndEviction(t *testing.T) {
+	const threads = 8
+	for _, fsys := range []disk.FS{nil, simdisk.New()} {
+		s := open(t, store.Options{FS: fsys, OpenThreads: 3, PackBytes: smallPacks})
+		ids := scattered(s, threads)
+		var readers sync.WaitGroup
+		var done atomic.Bool
+		stop := func() { done.Store(true); readers.Wait() }
+		t.Cleanup(stop)
+		visit := func(id store.ID, c *store.Quoted, thread *store.Thread) {
+			want := map[uint32]string{9: strings.Repeat(thread.Key, 1000), 10: "reply"}[id.Floor]
+			if !c.Erased && c.Text != cmp.Or(want, textOf(id.Floor)) {
+				t.Errorf("%s in %s is %.20q", id, thread.Key, c.Text)
+			}
+		}
+		for i := range 2 {
+			readers.Go(func() {
+				for ; !done.Load(); runtime.Gosched() {
+					if err := s.ReadEach(ids[i*len(ids)/2:][:len(ids)/2], visit, func(err error) error { return err }); err != nil {
+						t.Error(err)
+						return
+					}
+				}
+			})
+		}
+		for i, id := range ids[:len(ids)/2] {
+			s.do(add(story(i%threads), store.Comment{Text: strings.Repeat("x", 30_000)})) // outgrows the mappings
+			s.do(func(b *store.Batch) error { return b.Erase(id, noon, "admin") })
+			if i%10 == 0 {
+				s.pack(time.Time{})
+			}
+		}
+		stop()
 	}
 }
