@@ -31,6 +31,9 @@ func (c Class) IsLetter() bool { return c == Spaced || c == Unspaced }
 // Accents are spelling ("año" is not "ano"), so a combining mark joins its letter if Unicode has a character for
 // the pair. Other marks, such as strike-throughs, are decoration and are dropped.
 func Next(text string, from int) (r rune, class Class, start, end int) {
+	if end = from + 3; isChinese(text[from:]) && (end == len(text) || !mayStartAccent(text[end])) {
+		return rune(text[from]&0xf)<<12 | rune(text[from+1]&0x3f)<<6 | rune(text[from+2]&0x3f), Unspaced, from, end
+	}
 	for end = from; ; {
 		if start = end; start == len(text) {
 			return 0, End, start, end
@@ -64,7 +67,10 @@ func AppendLetters(buffer []byte, text string) []byte { return appendFolded(buff
 
 func appendFolded(buffer []byte, text string, lettersOnly bool) []byte {
 	for {
-		n := chinesePrefix(text)
+		n := 0
+		for isChinese(text[n:]) {
+			n += 3
+		}
 		buffer = append(buffer, text[:n]...)
 		r, class, _, end := Next(text, n)
 		if text = text[end:]; class == End {
@@ -75,15 +81,13 @@ func appendFolded(buffer []byte, text string, lettersOnly bool) []byte {
 	}
 }
 
-// chinesePrefix returns how many bytes at the start of text spell characters from U+4E00 to U+9FFF, which fold to themselves.
-func chinesePrefix(text string) (n int) {
-	for ; n+3 <= len(text); n += 3 {
-		spelled := uint32(text[n])<<16 | uint32(text[n+1])<<8 | uint32(text[n+2])
-		if spelled < 0xe4b880 || spelled > 0xe9bfbf || spelled&0xc0c0 != 0x8080 {
-			break
-		}
+// isChinese reports whether text starts with a character from U+4E00 to U+9FFF. Those take three bytes, and fold to themselves.
+func isChinese(text string) bool {
+	if len(text) < 3 {
+		return false
 	}
-	return n
+	spelled := uint32(text[0])<<16 | uint32(text[1])<<8 | uint32(text[2])
+	return spelled >= 0xe4b880 && spelled <= 0xe9bfbf && spelled&0xc0c0 == 0x8080
 }
 
 // mayStartAccent spares most characters a second look, by the first bytes that the accents have in UTF-8.

@@ -44,3 +44,13 @@ func TestWholeTextsFoldAsTheirCharactersDo(t *testing.T) {
 		}
 	}
 }
+
+func TestChineseCharactersFoldToThemselves(t *testing.T) {
+	for want := '\u4e00'; want <= '\u9fff'; want++ {
+		for after, wantEnd := range map[string]int{"": 3, "a": 3, "。": 3, "\u0336": 5} {
+			if r, class, _, end := fold.Next(string(want)+after, 0); r != want || class != fold.Unspaced || end != wantEnd {
+				t.Fatalf("%q before %q gives %q of class %d, up to byte %d", want, after, r, class, end)
+			}
+		}
+	}
+}

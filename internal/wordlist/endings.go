@@ -5,32 +5,49 @@ const (
 	symbolBits    = 21
 )
 
-// endings is a Bloom filter of how the entries end. It clears most texts without the automaton, each
-// of whose steps must wait for memory before the next can begin.
+// endings knows roughly how the entries end. It clears most texts without the automaton, each of whose steps must wait
+// for memory before the next can begin.
 type endings struct {
-	bits    []uint64
-	lengths uint // bit n is set if some ending has n symbols
+	// The coarse filter is small enough to stay in the processor's cache, and the fine one catches nearly all its mistakes.
+	coarse, fine bloom
+	lengths      uint // bit n is set if some ending has n symbols
 }
 
+// bloom is a Bloom filter that keeps each item within one word.
+type bloom []uint64
+
+func (b bloom) place(hash uint64) (word *uint64, mask uint64) {
+	return &b[hash>>32*uint64(len(b))>>32], 1<<(hash>>26&63) | 1<<(hash>>20&63) | 1<<(hash>>14&63) | 1<<(hash>>8&63)
+}
+
+func (b bloom) add(hash uint64) {
+	word, mask := b.place(hash)
+	*word |= mask
+}
+
+func (b bloom) mayHave(hash uint64) bool {
+	word, mask := b.place(hash)
+	return *word&mask == mask
+}
+
+func mix(n uint64) uint64 { return (n ^ n>>32) * 0x9e3779b97f4a7c15 }
+
+func hashEnding(last uint64, length int) uint64 { return mix(mix(last & (1<<(symbolBits*length) - 1))) }
+
 func newEndings(patterns []pattern) *endings {
-	e := &endings{bits: make([]uint64, len(patterns)/2+1)}
+	e := &endings{coarse: make(bloom, len(patterns)/6+1), fine: make(bloom, len(patterns)/2+1)}
 	for _, p := range patterns {
 		var last uint64
 		length := 0
 		for _, symbol := range p.symbols {
 			last, length = last<<symbolBits|uint64(symbol), min(length+1, endingSymbols)
 		}
-		word, mask := e.place(last, length)
-		*word |= mask
+		hash := hashEnding(last, length)
+		e.coarse.add(hash)
+		e.fine.add(mix(hash))
 		e.lengths |= 1 << length
 	}
 	return e
-}
-
-func (e *endings) place(last uint64, length int) (word *uint64, mask uint64) {
-	hash := last & (1<<(symbolBits*length) - 1) * 0x9e3779b97f4a7c15
-	hash = (hash ^ hash>>32) * 0x9e3779b97f4a7c15
-	return &e.bits[hash>>32*uint64(len(e.bits))>>32], 1<<(hash>>26&63) | 1<<(hash>>20&63) | 1<<(hash>>14&63) | 1<<(hash>>8&63)
 }
 
 // mayEnd takes a reading's latest symbols, the last of them in the lowest bits.
@@ -38,7 +55,7 @@ func (e *endings) mayEnd(last uint64) bool {
 	for length := 1; length <= endingSymbols; length++ {
 		if e.lengths&(1<<length) == 0 {
 			continue
-		} else if word, mask := e.place(last, length); *word&mask == mask {
+		} else if hash := hashEnding(last, length); e.coarse.mayHave(hash) && e.fine.mayHave(mix(hash)) {
 			return true
 		}
 	}
