@@ -76,7 +76,7 @@ type scan struct {
 	skipped     []Skipped
 }
 
-// Skipped is damage that ScanAround has passed over: a thread, or some of its comments.
+// Skipped is damage that ScanAround has passed over: a thread, or some of its comments or reports.
 type Skipped struct {
 	// Slot is 0 for a pack whose threads cannot even be listed.
 	Slot  Slot
@@ -111,7 +111,7 @@ func (s *Store) Scan(after Place) (Contents, Place, error) {
 	return sc.Contents, sc.next, err
 }
 
-// ScanAround is Scan, but leaves out the threads and the comments that are damaged, and says where they are.
+// ScanAround is Scan, but leaves out the threads, comments and reports that are damaged, and says where they are.
 func (s *Store) ScanAround(after Place) (Contents, []Skipped, Place, error) {
 	sc := &scan{next: after, around: true}
 	err := s.scanRun(sc)
@@ -208,8 +208,11 @@ func (s *Store) scanState(sc *scan, after Place) (err error) {
 		case Reports:
 			var p Report
 			p, err = s.readReport(key, value)
-			sc.size += len(p.Reason)
-			sc.Reports, at = append(sc.Reports, p), Place{Slot: p.ID.Slot, Floor: p.ID.Floor, Name: p.Reporter}
+			if at = (Place{Slot: p.ID.Slot, Floor: p.ID.Floor, Name: p.Reporter}); sc.skips(p.ID.Slot, err) {
+				err = nil
+			} else {
+				sc.Reports, sc.size = append(sc.Reports, p), sc.size+len(p.Reason)
+			}
 		case Values:
 			sc.Values, at = append(sc.Values, Value{string(key[1:]), string(value)}), Place{Name: string(key[1:])}
 		default:

@@ -8,6 +8,7 @@ import (
 	"sync"
 	"testing"
 
+	"commentd/internal/disk"
 	. "commentd/internal/testbed"
 	"commentd/store"
 )
@@ -82,6 +83,25 @@ func TestErasingAReasonKeepsTheReportThroughReplayAndRepair(t *testing.T) {
 		Equal(t, "the reports", Must(s.Reports(id, 9)), reports)
 		Equal(t, "their count, and whether they wait", []any{s.get(key, 1).Reports, s.get(key, 1).Reported}, []any{uint32(2), false})
 	}
+}
+
+func TestADamagedReasonIsNotTakenForAnErasedOne(t *testing.T) {
+	s := open(t, store.Options{})
+	s.do(add(key, numbered(1, 1)...))
+	id := store.ID{Slot: s.slot(key), Floor: 1}
+	reports := []store.Report{{ID: id, Reporter: "ann", Reason: "libel", Time: noon}, {ID: id, Reporter: "bo", Reason: "rude", Time: noon}}
+	s.do(func(b *store.Batch) error { return cmp.Or(b.Report(reports[0]), b.Report(reports[1])) })
+	path := s.path(id.Slot, ".dat")
+	flip(t, s.fs, path, int64(strings.Index(string(Must(disk.ReadFile(s.fs, path))), "libel")))
+
+	_, _, err := s.Scan(store.Place{Part: store.Reports})
+	Equal(t, "Scan names the file", names(err, path), true)
+	contents, skipped, _, err := s.ScanAround(store.Place{Part: store.Reports})
+	must(t, err)
+	Equal(t, "the reports around the damage", contents.Reports, reports[1:])
+	Equal(t, "the damage is told", len(skipped) == 1 && skipped[0].Slot == id.Slot, true)
+	reports[0].Reason = ""
+	Equal(t, "what a moderator sees", Must(s.Reports(id, 9)), reports)
 }
 
 func TestAReaderNeverMeetsARecordThatIsBeingBlanked(t *testing.T) {

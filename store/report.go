@@ -95,13 +95,15 @@ func (b *Batch) EraseReason(id ID, reporter string) error {
 func (v *view) readReason(p Report, offset int64) (string, extent, error) {
 	rec, x, err := v.recordAt(offset)
 	var stored reportRecord
-	if err == nil && (rec.kind != Reported || rec.floor != p.ID.Floor || stored.decode(rec) != nil || stored.Reporter != p.Reporter) {
+	if err == nil && rec.kind == blankedReport && rec.floor == p.ID.Floor { // the table follows the file by a moment
+		return "", x, nil
+	} else if err == nil && (rec.kind != Reported || rec.floor != p.ID.Floor || stored.decode(rec) != nil || stored.Reporter != p.Reporter) {
 		return "", x, v.data.damage(offset, "the record is not a report on floor %d", p.ID.Floor)
 	}
 	return stored.Reason, x, err
 }
 
-// readReport leaves out a reason that is damaged, which Check reports, or is being blanked.
+// readReport gives all but the reason even with an error.
 func (s *Store) readReport(key, value []byte) (Report, error) {
 	p, offset := reportIn(key, value)
 	if offset == 0 {
@@ -111,16 +113,15 @@ func (s *Store) readReport(key, value []byte) (Report, error) {
 		p.Reason, _, err = v.readReason(p, offset)
 		return err
 	})
-	return p, unlessDamage(err)
+	return p, err
 }
 
-// Reports returns up to limit of a comment's reports.
+// Reports returns up to limit of a comment's reports. It leaves out a reason that is damaged.
 func (s *Store) Reports(id ID, limit int) (reports []Report, err error) {
 	prefix := reportKey(id, "")
 	scanErr := s.state.Scan(prefix, table.Past(prefix), false, func(key, value []byte) bool {
-		var p Report
-		p, err = s.readReport(key, value)
-		reports = append(reports, p)
+		p, readErr := s.readReport(key, value)
+		reports, err = append(reports, p), unlessDamage(readErr)
 		return err == nil && len(reports) < limit
 	})
 	return reports, cmp.Or(err, scanErr)
