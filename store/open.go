@@ -28,7 +28,7 @@ func (s *Store) acquire(slot Slot) (*thread, error) {
 		t = s.newThread(slot)
 		set.open[slot] = t
 	}
-	t.users, t.used = t.users+1, t.kept != nil
+	t.use()
 	set.mu.Unlock()
 	if err := s.load(t); err != nil {
 		set.release(t)
@@ -37,38 +37,48 @@ func (s *Store) acquire(slot Slot) (*thread, error) {
 	return t, nil
 }
 
-// acquireOpen appends the thread of each comment, acquired, or nil if it is not open yet.
-func (set *threadSet) acquireOpen(dst []*thread, ids []ID) []*thread {
+// acquireOpen fills dst with the thread of each comment, acquired, or nil if it is not open yet.
+func (set *threadSet) acquireOpen(dst []*thread, ids []ID) {
 	set.mu.Lock()
 	defer set.mu.Unlock()
-	for _, id := range ids {
-		dst = append(dst, set.open[id.Slot])
+	for i, id := range ids { // alone in its loop, so that the look-ups overlap
+		dst[i] = set.open[id.Slot]
 	}
 	for i, t := range dst {
 		if t == nil || !t.loaded.Load() {
 			dst[i] = nil
 		} else {
-			t.users, t.used = t.users+1, t.kept != nil
+			t.use()
 		}
 	}
-	return dst
 }
 
-// release ends one use of each thread that is not nil. With no user left, nobody can be in an outgrown mapping.
+// use needs threadSet.mu.
+func (t *thread) use() { t.users, t.used = t.users+1, t.kept != nil }
+
+// release ends one use of each thread that is not nil.
 func (set *threadSet) release(threads ...*thread) {
 	set.mu.Lock()
 	defer set.mu.Unlock()
 	for _, t := range threads {
 		if t == nil {
 			continue
-		} else if t.users--; t.users > 0 {
-			continue
-		} else if !t.header.exists() { // so that unknown keys cannot push real threads out
-			set.drop(t)
-		} else if set.unmap(t, 1); t.kept == nil {
-			t.kept = set.kept.PushBack(t)
-			set.trim()
 		}
+		if t.users--; t.users == 0 {
+			set.retire(t)
+		}
+	}
+}
+
+// retire takes a thread that has no user left, so nobody can be in an outgrown mapping.
+func (set *threadSet) retire(t *thread) {
+	if !t.header.exists() { // so that unknown keys cannot push real threads out
+		set.drop(t)
+		return
+	}
+	if set.unmap(t, 1); t.kept == nil {
+		t.kept = set.kept.PushBack(t)
+		set.trim()
 	}
 }
 

@@ -36,7 +36,7 @@ func touch(b []byte) (sum byte) {
 }
 
 // prefetch touches some extents of one file.
-func (m *mappedFile) prefetch(extents ...extent) (sum byte) {
+func (m *mappedFile) prefetch(extents []extent) (sum byte) {
 	defer ignoreFaults(debug.SetPanicOnFault(true))
 	for _, x := range extents {
 		sum += touch(m.mapped(x))

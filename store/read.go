@@ -74,7 +74,8 @@ const readAtOnce = 32
 // is given to failed instead, and an error from that ends the reading.
 func (s *Store) ReadEach(ids []ID, visit func(ID, *Quoted, *Thread), failed func(error) error) (err error) {
 	for some := range slices.Chunk(ids, readAtOnce) {
-		threads := s.threads.acquireOpen(make([]*thread, 0, readAtOnce), some)
+		threads := make([]*thread, len(some), readAtOnce)
+		s.threads.acquireOpen(threads, some)
 		prefetchComments(threads, some)
 		for i, id := range some {
 			if err == nil {

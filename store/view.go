@@ -250,7 +250,7 @@ func (v *view) readPicked(dst []Quoted) ([]Quoted, error) {
 		v.extents = append(v.extents, picked[i].record)
 	}
 	if len(v.tail) == 0 && len(v.extents) > 1 {
-		v.data.prefetch(v.extents...)
+		v.data.prefetch(v.extents)
 	}
 	copied, err := v.copyRecords(v.extents)
 	if err != nil {
