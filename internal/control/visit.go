@@ -13,6 +13,7 @@ import (
 
 	"commentd/internal/disk"
 	"commentd/internal/node"
+	"commentd/internal/sleep"
 )
 
 // lookEvery is how often a visitor looks for its turn, and for a daemon that wants the directory.
@@ -43,10 +44,8 @@ func reach(ctx context.Context, dir string, opts node.Options, waiting func()) (
 		if waiting != nil {
 			waiting()
 		}
-		select {
-		case <-ctx.Done():
+		if !sleep.For(ctx, lookEvery) {
 			return nil, nil, ctx.Err()
-		case <-time.After(lookEvery):
 		}
 	}
 }
@@ -54,10 +53,8 @@ func reach(ctx context.Context, dir string, opts node.Options, waiting func()) (
 // watch calls wanted if a daemon asks for the directory before ctx ends.
 func watch(ctx context.Context, n *node.Node, wanted func()) {
 	for !n.Wanted() {
-		select {
-		case <-ctx.Done():
+		if !sleep.For(ctx, lookEvery) {
 			return
-		case <-time.After(lookEvery):
 		}
 	}
 	wanted()

@@ -10,6 +10,8 @@ import (
 	"runtime"
 	"syscall"
 	"time"
+
+	"commentd/internal/sleep"
 )
 
 const (
@@ -60,12 +62,7 @@ func Adjust(ctx context.Context, syncing func() time.Duration) {
 		return usage{time.Now(), used.Majflt, syncing()}
 	}
 	cores, d := runtime.GOMAXPROCS(0), demand{last: measure()}
-	for {
-		select {
-		case <-ctx.Done():
-			return
-		case <-time.After(lookEvery):
-			runtime.GOMAXPROCS(d.processors(cores, measure()))
-		}
+	for sleep.For(ctx, lookEvery) {
+		runtime.GOMAXPROCS(d.processors(cores, measure()))
 	}
 }

@@ -10,6 +10,8 @@ import (
 	"os"
 	"strconv"
 	"time"
+
+	"commentd/internal/sleep"
 )
 
 // probesInTimeout is how many probes in a row must fail for the watchdog to end the program.
@@ -28,12 +30,7 @@ func Alive() { notify("WATCHDOG=1") }
 // watchdog, it returns at once.
 func Watch(ctx context.Context, probe func() error) {
 	micros, _ := strconv.ParseInt(os.Getenv("WATCHDOG_USEC"), 10, 64)
-	for micros > 0 {
-		select {
-		case <-ctx.Done():
-			return
-		case <-time.After(time.Duration(micros) * time.Microsecond / probesInTimeout):
-		}
+	for micros > 0 && sleep.For(ctx, time.Duration(micros)*time.Microsecond/probesInTimeout) {
 		if err := probe(); err != nil {
 			slog.Warn("not feeding the watchdog", "error", err)
 		} else {
