@@ -1,7 +1,8 @@
 // Package processors gives Go spare processors while the disk holds some up.
 //
 // A page fault keeps its processor from every other goroutine, and a sync does until the runtime notices.
-// Spare ones keep cached pages flowing meanwhile, but on one core they cost a seventh of the peak rate.
+// Spare ones keep cached pages flowing meanwhile, but on one core they cost a seventh of the peak rate,
+// which is more than the syncs of a quick disk do.
 package processors
 
 import (
@@ -25,7 +26,7 @@ const (
 type usage struct {
 	at      time.Time
 	faults  int64
-	syncing time.Duration
+	stalled time.Duration
 }
 
 // demand remembers until when spare processors are wanted.
@@ -39,7 +40,7 @@ func (d *demand) processors(cores int, now usage) int {
 	if now.faults-d.last.faults > 1 {
 		d.faulting = now.at.Add(keepFor)
 	}
-	if now.syncing-d.last.syncing > now.at.Sub(d.last.at)/10 {
+	if now.stalled-d.last.stalled > now.at.Sub(d.last.at)/10 {
 		d.syncBound = now.at.Add(keepFor)
 	}
 	switch d.last = now; {
@@ -51,15 +52,15 @@ func (d *demand) processors(cores int, now usage) int {
 	return cores
 }
 
-// Adjust follows the need until ctx ends, unless GOMAXPROCS is set. syncing returns the time spent in syncs so far.
-func Adjust(ctx context.Context, syncing func() time.Duration) {
+// Adjust follows the need until ctx ends, unless GOMAXPROCS is set. stalled returns the time spent in slow syncs so far.
+func Adjust(ctx context.Context, stalled func() time.Duration) {
 	if os.Getenv("GOMAXPROCS") != "" {
 		return
 	}
 	measure := func() usage {
 		var used syscall.Rusage
 		_ = syscall.Getrusage(syscall.RUSAGE_SELF, &used) // fails only for a wrong argument
-		return usage{time.Now(), used.Majflt, syncing()}
+		return usage{time.Now(), used.Majflt, stalled()}
 	}
 	cores, d := runtime.GOMAXPROCS(0), demand{last: measure()}
 	for sleep.For(ctx, lookEvery) {

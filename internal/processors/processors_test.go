@@ -9,7 +9,7 @@ func TestSpareProcessorsComeWithTheDiskAndGoAfterIt(t *testing.T) {
 	now := usage{at: time.Now()}
 	d := demand{last: now}
 	for i, step := range []struct {
-		after, syncing time.Duration
+		after, stalled time.Duration
 		faults         int64
 		want           int
 	}{
@@ -19,7 +19,7 @@ func TestSpareProcessorsComeWithTheDiskAndGoAfterIt(t *testing.T) {
 		{time.Second, 0, 0, 5},
 		{keepFor, 0, 0, 1},
 	} {
-		now = usage{now.at.Add(step.after), now.faults + step.faults, now.syncing + step.syncing}
+		now = usage{now.at.Add(step.after), now.faults + step.faults, now.stalled + step.stalled}
 		if got := d.processors(1, now); got != step.want {
 			t.Errorf("step %d: %d processors, want %d", i, got, step.want)
 		}

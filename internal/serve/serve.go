@@ -98,7 +98,7 @@ func (c *Command) Run(ctx context.Context) (err error) {
 	}
 	ctx, cancel := context.WithCancel(ctx)
 	group, ctx := errgroup.WithContext(ctx)
-	group.Go(func() error { processors.Adjust(ctx, n.Writer.Syncing); return nil })
+	group.Go(func() error { processors.Adjust(ctx, n.Writer.Stalled); return nil })
 	if err = c.start(ctx, group, n.Node, server); err == nil {
 		systemd.Ready()
 		systemd.Watch(ctx, n.Probe)

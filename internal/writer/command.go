@@ -26,22 +26,12 @@ var (
 
 // run returns once a command is durable and shows in every read.
 func run[R any](w *Writer, how manner, now time.Time, c command[R]) (none R, err error) {
-	line, patience := w.others, w.opts.Patience
-	if how.reader {
-		line = w.posts
+	ticket, err := start(w, how, now, c)
+	if err != nil {
+		return none, err
 	}
-	if how.bulk {
-		patience = 0
-	}
-	if w.opts.Propose != nil {
-		return propose(w, how, now, c, patience)
-	}
-	result := new(R)
-	r := &request{time: now, reader: how.reader, grows: how.grows, patient: how.patient, decide: func(t *turn) (err error) {
-		*result, err = c.decide(t)
-		return err
-	}}
-	if err := w.submit(line, r, patience); err != nil {
+	result, err := ticket.Wait()
+	if err != nil {
 		return none, err
 	}
 	return *result, nil

@@ -2,7 +2,6 @@ package writer
 
 import (
 	"cmp"
-	"runtime"
 	"time"
 
 	"commentd/internal/addresses"
@@ -32,9 +31,7 @@ type turn struct {
 
 // commit takes a batch, starting with first, from decision to answer.
 func (w *Writer) commit(first *request) {
-	w.linger(first)
-	// Let requests that are ready to run join the batch, rather than wait out its sync.
-	runtime.Gosched()
+	w.awaitCompany(first)
 	w.awaitRoom()
 	w.checkSpace()
 
@@ -149,7 +146,7 @@ func (w *Writer) log(records [][]byte) error {
 		return err
 	}
 	took := time.Since(start)
-	w.pace.syncing.Add(int64(took))
+	w.pace.noteSync(took)
 	w.metrics.appendSeconds.Observe(took.Seconds())
 	w.metrics.batchCommands.Observe(float64(len(records)))
 	for _, rec := range records {

@@ -38,7 +38,11 @@ func ReadCheckpoint(fsys disk.FS, dir string) (c Checkpoint, err error) {
 // Ping returns nil once the writer has answered a command that changes nothing. A refusal for
 // want of a working disk is an answer too.
 func (w *Writer) Ping() error {
-	err := w.submit(w.others, &request{time: time.Now(), decide: func(*turn) error { return nil }}, w.opts.Patience)
+	r := &request{time: time.Now(), decide: func(*turn) error { return nil }, done: make(chan struct{})}
+	err := w.enqueue(r)
+	if err == nil {
+		err = w.await(r, w.deadlines.after(w.opts.Patience))
+	}
 	if errors.Is(err, ErrStorage) {
 		return nil
 	}

@@ -1,6 +1,7 @@
 package writer
 
 import (
+	"runtime"
 	"sync/atomic"
 	"time"
 )
@@ -14,12 +15,16 @@ const (
 
 	lingerFor = 25 * time.Millisecond
 	busyReads = 5000 // a second
+	gatherFor = 10 * time.Millisecond
+
+	slowSync        = 2 * time.Millisecond
+	slowSyncsInARow = 3
 )
 
 // pace decides how many readers' commands may wait, and whether they should.
 type pace struct {
 	crowded atomic.Int64 // when a batch last was, in Unix nanoseconds
-	syncing atomic.Int64 // nanoseconds, in all
+	stalled atomic.Int64 // nanoseconds, in all
 	line    atomic.Int64 // 0 for as long as the channel
 
 	// The rest belongs to the writer's goroutine.
@@ -27,6 +32,7 @@ type pace struct {
 	counted     time.Time
 	reads       uint64 // by then
 	readersBusy bool
+	slowSyncs   int // in a row, up to the last
 }
 
 // noteBatch takes the size of a batch that has ended. A small one says little of what the writer could take.
@@ -58,13 +64,37 @@ func (w *Writer) Crowded() bool {
 	return time.Since(time.Unix(0, w.pace.crowded.Load())) < 2*longestBatch
 }
 
-// Syncing returns how long the writer has spent on making batches durable.
-func (w *Writer) Syncing() time.Duration { return time.Duration(w.pace.syncing.Load()) }
+// noteSync takes the time that a batch took to become durable. One slow sync says little of the disk.
+func (p *pace) noteSync(took time.Duration) {
+	if p.slowSyncs++; took < slowSync {
+		p.slowSyncs = 0
+	} else if p.slowSyncs >= slowSyncsInARow {
+		p.stalled.Add(int64(took))
+	}
+}
 
-// linger lets a trickle of commands share a sync, unless a moderator is waiting: votes always, and posts while
-// readers are many. Each batch takes processor time from those, and nobody notices an answer coming a moment later.
-func (w *Writer) linger(first *request) {
-	if (first.patient || (first.reader && w.pace.readersBusy)) && len(w.others) == 0 {
+// Stalled returns how long the writer has waited for the syncs of a slow disk.
+func (w *Writer) Stalled() time.Duration { return time.Duration(w.pace.stalled.Load()) }
+
+// awaitCompany lets more commands share a sync, unless a moderator is waiting. Each batch takes processor
+// time from everything else, and nobody notices an answer coming a moment later.
+func (w *Writer) awaitCompany(first *request) {
+	switch {
+	case !first.reader && !first.patient, len(w.others) > 0:
+	case first.patient || w.pace.readersBusy: // a trickle: votes always, and posts while readers are many
 		time.Sleep(lingerFor - time.Since(w.pace.committed))
+	default:
+		w.gather()
+	}
+	runtime.Gosched() // for requests that are ready to run
+}
+
+// gather waits for the posts that have reached the machine, and that a busy processor has not got to yet.
+func (w *Writer) gather() {
+	deadline := time.Now().Add(gatherFor)
+	for waiting := len(w.posts); waiting < shortestLine && len(w.others) == 0; waiting = len(w.posts) {
+		if !w.yielder.ToNetwork(deadline) || len(w.posts) == waiting {
+			return
+		}
 	}
 }

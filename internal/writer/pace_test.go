@@ -24,3 +24,16 @@ func TestTheLineIsAsLongAsTheDiskCanTakeInAMoment(t *testing.T) {
 		}
 	})
 }
+
+func TestOnlyARunOfSlowSyncsCountsAsAStall(t *testing.T) {
+	var w Writer
+	for i, step := range []struct{ took, stalled time.Duration }{
+		{time.Second, 0}, {time.Second, 0}, {slowSync / 2, 0},
+		{slowSync, 0}, {slowSync, 0}, {slowSync, slowSync}, {slowSync, 2 * slowSync},
+		{slowSync / 2, 2 * slowSync}, {time.Second, 2 * slowSync},
+	} {
+		if w.pace.noteSync(step.took); w.Stalled() != step.stalled {
+			t.Errorf("step %d: stalled for %s, want %s", i, w.Stalled(), step.stalled)
+		}
+	}
+}

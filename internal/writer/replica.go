@@ -32,25 +32,32 @@ func (p *Proposal) Fail(err error) {
 	close(p.done)
 }
 
-// propose is run for a replica.
-func propose[R any](w *Writer, how manner, now time.Time, c command[R], patience time.Duration) (none R, err error) {
-	p := &Proposal{Reader: how.reader, Patient: how.patient, request: request{time: now, done: make(chan struct{})}, command: c}
+func newProposal(how manner, now time.Time, command any) *Proposal {
+	return &Proposal{Reader: how.reader, Patient: how.patient, request: request{time: now, done: make(chan struct{})}, command: command}
+}
+
+// propose is enqueue for a replica. A proposal that it takes must be retired.
+func (w *Writer) propose(p *Proposal) (err error) {
 	if err := w.Ready(); err != nil {
-		return none, err
+		return err
 	}
-	if how.reader { // those in the stream count too, which takes them faster than a slow disk does
-		defer w.proposed.Add(-1)
-		if w.proposed.Add(1) > int64(cap(w.posts)) {
-			return none, fmt.Errorf("%w: %d commands are waiting", ErrBusy, cap(w.posts))
-		}
+	// Those in the stream count too, which takes them faster than a slow disk does.
+	if p.Reader && w.proposed.Add(1) > int64(cap(w.posts)) {
+		err = fmt.Errorf("%w: %d commands are waiting", ErrBusy, cap(w.posts))
+	} else {
+		err = w.opts.Propose(p)
 	}
-	if err := w.opts.Propose(p); err != nil {
-		return none, err
+	if err != nil {
+		w.retire(p)
 	}
-	if err := w.await(&p.request, patience); err != nil {
-		return none, err
+	return err
+}
+
+// retire notes that nobody waits for a proposal any more.
+func (w *Writer) retire(p *Proposal) {
+	if p.Reader {
+		w.proposed.Add(-1)
 	}
-	return p.result.(R), nil
 }
 
 // Message is one of the stream's.

@@ -19,6 +19,7 @@ import (
 	"commentd/internal/addresses"
 	"commentd/internal/disk"
 	"commentd/internal/settings"
+	"commentd/internal/yield"
 	"commentd/mq"
 	"commentd/store"
 )
@@ -83,6 +84,7 @@ type Writer struct {
 
 	// The rest belongs to the writer's goroutine.
 	clock       int64 // Unix microseconds of the last command that changed anything
+	yielder     *yield.Yielder
 	rules       rules
 	turn        turn
 	records     []byte // of the batch, end to end
@@ -133,6 +135,9 @@ func Open(dir string, queue *mq.Queue, s *store.Store, opts Options) (*Writer, e
 	if err := w.recover(); err != nil {
 		return nil, fmt.Errorf("recover: %w", err)
 	}
+	if w.yielder, err = yield.New(); err != nil {
+		return nil, err
+	}
 	w.applied.Store(queue.Last())
 	w.registerMetrics()
 	w.checkSpace()
@@ -166,30 +171,11 @@ func (w *Writer) Close() error {
 	return <-w.stopped
 }
 
-// submit waits for a command's answer, without limit if patience is 0. After an error, the
-// caller must not look at anything that decide writes to.
-func (w *Writer) submit(line chan *request, r *request, patience time.Duration) error {
-	r.done = make(chan struct{})
-	if err := w.enqueue(line, r); err != nil {
-		return err
+func (w *Writer) enqueue(r *request) error {
+	line := w.others
+	if r.reader {
+		line = w.posts
 	}
-	return w.await(r, patience)
-}
-
-func (w *Writer) await(r *request, patience time.Duration) error {
-	var late <-chan struct{}
-	if patience > 0 {
-		late = w.deadlines.after(patience)
-	}
-	select {
-	case <-r.done:
-		return r.err
-	case <-late:
-		return fmt.Errorf("%w: no answer within %s", ErrBusy, patience)
-	}
-}
-
-func (w *Writer) enqueue(line chan *request, r *request) error {
 	w.closing.RLock()
 	defer w.closing.RUnlock()
 	if w.closed {
@@ -229,7 +215,7 @@ func (w *Writer) run() {
 			for r := w.nextWaiting(); r != nil; r = w.nextWaiting() {
 				w.commit(r)
 			}
-			w.stopped <- w.lastCheckpoint()
+			w.stopped <- errors.Join(w.lastCheckpoint(), w.yielder.Close())
 			return
 		}
 		w.checkpointIfDue()

@@ -1,0 +1,66 @@
+package writer
+
+import (
+	"fmt"
+	"time"
+)
+
+// Ticket is a command that the writer has taken. Wait must be called, once.
+type Ticket[R any] struct {
+	request
+	command  command[R]
+	result   R
+	proposal *Proposal       // on a replica, in place of request and result
+	late     <-chan struct{} // nil if there is no time limit
+	writer   *Writer
+}
+
+// start hands a command in, without waiting.
+func start[R any](w *Writer, how manner, now time.Time, c command[R]) (*Ticket[R], error) {
+	k := &Ticket[R]{command: c, writer: w}
+	if !how.bulk {
+		k.late = w.deadlines.after(w.opts.Patience)
+	}
+	if w.opts.Propose != nil {
+		k.proposal = newProposal(how, now, c)
+		return k, w.propose(k.proposal)
+	}
+	k.request = request{time: now, reader: how.reader, grows: how.grows, patient: how.patient, decide: k.decideCommand, done: make(chan struct{})}
+	return k, w.enqueue(&k.request)
+}
+
+func (k *Ticket[R]) decideCommand(t *turn) (err error) {
+	k.result, err = k.command.decide(t)
+	return err
+}
+
+// Wait returns once the command is durable and shows in every read.
+func (k *Ticket[R]) Wait() (*R, error) {
+	r := &k.request
+	if k.proposal != nil {
+		r = &k.proposal.request
+		defer k.writer.retire(k.proposal)
+	}
+	if err := k.writer.await(r, k.late); err != nil {
+		return nil, err
+	} else if k.proposal != nil {
+		k.result = k.proposal.result.(R)
+	}
+	return &k.result, nil
+}
+
+// await prefers an answer that has come, however late it is asked for. After an error, the caller must not
+// look at anything that decide writes to.
+func (w *Writer) await(r *request, late <-chan struct{}) error {
+	select {
+	case <-r.done:
+		return r.err
+	default:
+	}
+	select {
+	case <-r.done:
+		return r.err
+	case <-late:
+		return fmt.Errorf("%w: no answer within %s", ErrBusy, w.opts.Patience)
+	}
+}
