@@ -1,0 +1,89 @@
+// Package socket reads and writes a TCP connection with less work than package net, and can write without waiting.
+package socket
+
+import (
+	"io"
+	"net"
+	"os"
+	"syscall"
+)
+
+// Conn takes one Read at a time, and beside it one Write or WriteNow.
+type Conn struct {
+	*net.TCPConn
+	raw syscall.RawConn
+
+	// The calls under way, and the methods that raw makes them through, which are bound once to spare allocations.
+	in, out         transfer
+	tryRead, tryAll func(fd uintptr) (done bool)
+	tryOnce         func(fd uintptr)
+}
+
+type transfer struct {
+	bytes []byte
+	moved int
+	errno syscall.Errno
+}
+
+// New takes over a connection.
+func New(tcp *net.TCPConn) (*Conn, error) {
+	raw, err := tcp.SyscallConn()
+	c := &Conn{TCPConn: tcp, raw: raw}
+	c.tryRead, c.tryAll, c.tryOnce = c.in.receive, c.out.send, func(fd uintptr) { c.out.send(fd) }
+	return c, err
+}
+
+func (c *Conn) Read(p []byte) (int, error) {
+	c.in = transfer{bytes: p}
+	n, err := c.in.end("read", c.raw.Read(c.tryRead))
+	if n == 0 && err == nil && len(p) > 0 {
+		return 0, io.EOF
+	}
+	return n, err
+}
+
+func (c *Conn) Write(p []byte) (int, error) {
+	c.out = transfer{bytes: p}
+	return c.out.end("write", c.raw.Write(c.tryAll))
+}
+
+// WriteNow writes as much as the kernel has room for, which may be nothing. It ignores the deadline.
+func (c *Conn) WriteNow(p []byte) (int, error) {
+	c.out = transfer{bytes: p}
+	return c.out.end("write", c.raw.Control(c.tryOnce))
+}
+
+func (t *transfer) receive(fd uintptr) (done bool) {
+	n, errno := receive(fd, t.bytes)
+	if errno == 0 {
+		t.moved = n
+	}
+	return t.note(errno)
+}
+
+func (t *transfer) send(fd uintptr) (done bool) {
+	for t.moved < len(t.bytes) {
+		n, errno := send(fd, t.bytes[t.moved:])
+		if errno != 0 {
+			return t.note(errno)
+		}
+		t.moved += n
+	}
+	return true
+}
+
+// note takes the result of a call that cannot sleep, and so cannot be interrupted.
+func (t *transfer) note(errno syscall.Errno) (done bool) {
+	if errno == syscall.EAGAIN {
+		return false
+	}
+	t.errno = errno
+	return true
+}
+
+func (t *transfer) end(call string, err error) (int, error) {
+	if t.bytes = nil; t.errno != 0 {
+		err = os.NewSyscallError(call, t.errno)
+	}
+	return t.moved, err
+}
