@@ -23,6 +23,8 @@ type call struct {
 	strict bool             // an unknown field in the body is refused
 }
 
+func (c call) conn() *conn { return c.Conn().(*conn) }
+
 // decode reads the JSON body into a struct. No body is an empty object.
 func (c call) decode(into any) error {
 	body := bytes.TrimPrefix(c.Request.Body(), []byte("\ufeff"))

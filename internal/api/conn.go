@@ -3,8 +3,12 @@ package api
 import (
 	"net"
 	"net/netip"
+	"slices"
+	"sync"
 	"sync/atomic"
 	"time"
+
+	"commentd/internal/socket"
 )
 
 // A connection that waits in the middle of a request or a reply holds up to 100 KiB of buffers.
@@ -20,7 +24,7 @@ const (
 // request, which costs a tenth of a cached page. A deadline cannot be set on a closed connection,
 // which the next read or write reports.
 type conn struct {
-	net.Conn
+	*socket.Conn
 	listener *listener
 	peer     netip.Addr
 
@@ -30,11 +34,16 @@ type conn struct {
 	hurried  bool
 	idle     atomic.Int64 // active+1 while it waits for a request, and otherwise 0
 
+	// From a handler's promise until owed is done, the connection belongs to a courier.
+	debt     debt
+	owed     sync.WaitGroup
+	promised bool // fasthttp's own reply to that handler is yet to be dropped
+
 	ahead []byte // the unread part of room
 	room  [1024]byte
 }
 
-func newConn(inner net.Conn, l *listener) *conn {
+func newConn(inner *socket.Conn, l *listener) *conn {
 	tcp, _ := inner.RemoteAddr().(*net.TCPAddr)
 	c := &conn{Conn: inner, listener: l, peer: tcp.AddrPort().Addr().Unmap().WithZone(""), born: time.Now()}
 	c.extend()
@@ -43,6 +52,7 @@ func newConn(inner net.Conn, l *listener) *conn {
 
 // Read takes more than the one byte that fasthttp waits for between requests, so that a request costs one system call.
 func (c *conn) Read(p []byte) (n int, err error) {
+	c.owed.Wait()
 	if len(c.ahead) == 0 && len(p) > 1 {
 		defer c.listener.slow.Add(-1)
 		c.mayWait()
@@ -59,12 +69,43 @@ func (c *conn) Read(p []byte) (n int, err error) {
 }
 
 func (c *conn) Write(reply []byte) (int, error) {
-	if c.active = time.Since(c.born); c.hurried || c.active-c.extended > c.listener.timeout/20 {
-		c.extend()
+	if c.promised {
+		c.promised = false
+		return len(reply), nil
 	}
+	c.owed.Wait()
+	c.noteReply()
+	return c.writePatiently(reply)
+}
+
+func (c *conn) writePatiently(reply []byte) (int, error) {
 	defer c.listener.slow.Add(-1)
 	c.mayWait()
 	return c.Conn.Write(reply)
+}
+
+// pay sends the reply that is owed. What the client is not ready for is left to another of the workers.
+func (c *conn) pay(reply []byte, workers *sync.WaitGroup) {
+	c.debt = debt{}
+	c.noteReply()
+	sent, err := c.WriteNow(reply)
+	if err != nil || sent == len(reply) { // the next read meets the error too
+		c.owed.Done()
+		return
+	}
+	rest := slices.Clone(reply[sent:])
+	workers.Go(func() {
+		defer c.owed.Done()
+		if _, err := c.writePatiently(rest); err != nil {
+			_ = c.Conn.Close() // nothing may follow half a reply
+		}
+	})
+}
+
+func (c *conn) noteReply() {
+	if c.active = time.Since(c.born); c.hurried || c.active-c.extended > c.listener.timeout/20 {
+		c.extend()
+	}
 }
 
 func (c *conn) mayWait() {
@@ -86,7 +127,9 @@ func (c *conn) dismissIfIdle() {
 	}
 }
 
+// Close is also called by fasthttp's Shutdown, which takes a connection that owes a reply for an idle one.
 func (c *conn) Close() error {
+	c.owed.Wait()
 	defer c.listener.release(c)
 	return c.Conn.Close()
 }

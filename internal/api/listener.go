@@ -1,6 +1,7 @@
 package api
 
 import (
+	"cmp"
 	"errors"
 	"log/slog"
 	"net"
@@ -8,6 +9,8 @@ import (
 	"sync/atomic"
 	"syscall"
 	"time"
+
+	"commentd/internal/socket"
 )
 
 const (
@@ -22,12 +25,13 @@ const (
 // idle connections; if there are none, newcomers wait in the kernel's backlog.
 type listener struct {
 	net.Listener
-	timeout time.Duration
-	maxSlow int32
-	places  chan struct{} // one for each connection
-	slow    atomic.Int32  // connections that are waiting in the middle of a request or a reply
-	closed  chan struct{}
-	once    sync.Once
+	couriers *couriers
+	timeout  time.Duration
+	maxSlow  int32
+	places   chan struct{} // one for each connection
+	slow     atomic.Int32  // connections that are waiting in the middle of a request or a reply
+	closed   chan struct{}
+	once     sync.Once
 
 	mu   sync.Mutex
 	open map[*conn]struct{}
@@ -50,10 +54,12 @@ func (l *listener) Accept() (net.Conn, error) {
 	inner, err := l.acceptPatiently()
 	if err != nil {
 		return nil, err
-	} else if !l.takePlace() {
-		return nil, errors.Join(net.ErrClosed, inner.Close())
 	}
-	c := newConn(inner, l)
+	sock, err := socket.New(inner.(*net.TCPConn))
+	if err != nil || !l.takePlace() {
+		return nil, errors.Join(cmp.Or(err, net.ErrClosed), inner.Close())
+	}
+	c := newConn(sock, l)
 	l.mu.Lock()
 	defer l.mu.Unlock()
 	l.open[c] = struct{}{}

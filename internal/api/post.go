@@ -42,38 +42,61 @@ func (s *Server) postComment(c call) error {
 	if err != nil {
 		return err
 	}
-	posted, err := s.filterAndPost(c, post)
+	return s.filterAndPost(c, post)
+}
+
+// filterAndPost lets the repeat of a stored post past limits and filters.
+func (s *Server) filterAndPost(c call, post *writer.Post) error {
+	site, err := s.settings()
 	if err != nil {
 		return err
 	}
+	p := &awaitedPost{server: s, newGuest: c.caller == nil}
+	if p.taken, p.refused = s.spend(c, posting); p.refused == nil {
+		p.refused = s.node.Desk.ScreenPost(site, post)
+	}
+	if post.OnlyRepeat = p.refused != nil; post.OnlyRepeat && !s.node.Writer.Remembers(post.Retry) {
+		return p.refused
+	}
+	if p.ticket, err = s.node.Writer.StartPost(post); err != nil {
+		return p.fail(err)
+	}
+	c.replyLater(p)
+	return nil
+}
+
+// awaitedPost is the promise of a post's reply.
+type awaitedPost struct {
+	server   *Server
+	ticket   *writer.Ticket[writer.Posted]
+	taken    charge
+	refused  error // by a limit or a filter
+	newGuest bool
+}
+
+func (p *awaitedPost) keep(c call) error {
+	posted, err := p.ticket.Wait()
+	if err != nil {
+		return p.fail(err)
+	} else if posted.Repeated {
+		p.server.refund(p.taken)
+	}
 	token := ""
-	if c.caller == nil { // on a retry, the author is the guest whom the first try made
-		token = s.authority.GuestToken(posted.Author)
+	if p.newGuest { // on a retry, the author is the guest whom the first try made
+		token = p.server.authority.GuestToken(posted.Author)
 	}
 	return c.sendPrivate(fasthttp.StatusCreated, pages.AppendComment(c.buffer(), posted.Slot, &posted.Quoted,
 		"thread", posted.Thread, "status", authorsStatus(&posted.Comment), "token", token))
 }
 
-// filterAndPost lets the repeat of a stored post past limits and filters, and gives back what that, or a busy writer, has cost.
-func (s *Server) filterAndPost(c call, post *writer.Post) (writer.Posted, error) {
-	site, err := s.settings()
-	if err != nil {
-		return writer.Posted{}, err
-	}
-	taken, refused := s.spend(c, posting)
-	if refused == nil {
-		refused = s.node.Desk.ScreenPost(site, post)
-	}
-	if post.OnlyRepeat = refused != nil; post.OnlyRepeat && !s.node.Writer.Remembers(post.Retry) {
-		return writer.Posted{}, refused
-	}
-	posted, err := s.node.Writer.Post(post)
+// fail takes the writer's error, and gives back what the post has cost if the poster is not to blame.
+func (p *awaitedPost) fail(err error) error {
 	if errors.Is(err, writer.ErrNotRepeat) {
-		return posted, refused
-	} else if posted.Repeated || errors.Is(err, writer.ErrBusy) || errors.Is(err, writer.ErrStorage) {
-		s.refund(taken)
+		return p.refused
+	} else if errors.Is(err, writer.ErrBusy) || errors.Is(err, writer.ErrStorage) {
+		p.server.refund(p.taken)
 	}
-	return posted, err
+	return err
 }
 
 // admitPost checks all that does not depend on the store, and returns the command.

@@ -25,11 +25,11 @@ type endpoint struct {
 type router struct {
 	fixed   map[string]*resource
 	withID  []*resource
-	nowhere *meter // counts what matches no route
+	nowhere *endpoint // counts what matches no route
 }
 
 func newRouter(routes []route, m metrics) router {
-	r := router{fixed: map[string]*resource{}, nowhere: m.meter("other")}
+	r := router{fixed: map[string]*resource{}, nowhere: &endpoint{meter: m.meter("other")}}
 	resources := map[string]*resource{}
 	for _, route := range routes {
 		res := resources[route.pattern]
@@ -70,30 +70,40 @@ func (r *router) find(path []byte) (res *resource, id string) {
 
 // handle answers one request, whatever its handler does.
 func (s *Server) handle(c call) {
-	meter, begun := s.router.nowhere, startTiming()
+	conn := c.conn()
+	conn.owed.Wait() // so that a request sees the post before it, even if the client did not wait
+	reached, begun := s.router.nowhere, startTiming()
+	c.attempt(func(c call) error {
+		var res *resource
+		if res, c.id = s.router.find(c.Path()); res == nil {
+			return refusal(fasthttp.StatusNotFound, "not_found", "there is no such route")
+		}
+		e := res.methods[string(c.Method())]
+		if e == nil {
+			c.offer(res.allow)
+			return nil
+		}
+		reached, c.strict = e, e.access >= cms
+		if err := s.admit(&c, e.access); err != nil {
+			return err
+		}
+		return e.handle(c)
+	})
+	if conn.promised {
+		conn.listener.couriers.take(conn, reached, begun)
+	} else {
+		reached.meter.record(c.Response.StatusCode(), begun)
+	}
+}
+
+// attempt turns a handler's error or panic into the reply.
+func (c call) attempt(handle func(call) error) {
 	defer func() {
 		if cause := recover(); cause != nil {
 			c.refuse(fmt.Errorf("panic: %v\n%s", cause, debug.Stack()))
 		}
-		meter.record(c.Response.StatusCode(), begun)
 	}()
-
-	var res *resource
-	if res, c.id = s.router.find(c.Path()); res == nil {
-		c.refuse(refusal(fasthttp.StatusNotFound, "not_found", "there is no such route"))
-		return
-	}
-	e := res.methods[string(c.Method())]
-	if e == nil {
-		c.offer(res.allow)
-		return
-	}
-	meter, c.strict = e.meter, e.access >= cms
-	err := s.admit(&c, e.access)
-	if err == nil {
-		err = e.handle(c)
-	}
-	if err != nil {
+	if err := handle(c); err != nil {
 		c.refuse(err)
 	}
 }

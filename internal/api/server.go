@@ -87,6 +87,8 @@ func (s *Server) Serve(ctx context.Context, inner net.Listener, side Side) error
 	if err != nil {
 		return err
 	}
+	listener.couriers = startCouriers(ctx, cap(listener.places))
+	defer listener.couriers.stop()
 	server := &fasthttp.Server{
 		Handler:        func(ctx *fasthttp.RequestCtx) { s.handle(call{RequestCtx: ctx, side: side}) },
 		ErrorHandler:   refuseUnreadable,
