@@ -122,7 +122,7 @@ func (w *Writer) decide(batch *store.Batch, r *request, position uint64) []byte 
 	t := &w.turn
 	*t = turn{Batch: batch, now: time.UnixMicro(clock).UTC(), rules: &w.rules, receipts: &w.receipts, addresses: t.addresses[:0]}
 	var events []byte
-	if events, r.err = batch.Command(position, func() error { return r.decide(t) }); len(events) == 0 {
+	if events, r.err = batch.Command(position, func() error { return r.decider.decide(t) }); len(events) == 0 {
 		if t.rulesChanged {
 			w.rules = rules{}
 		}

@@ -154,7 +154,7 @@ func (w *Writer) commitMessages(messages []Message) (places []Place, err error) 
 	return places, err
 }
 
-func (s *streamed) decideSafely(t *turn) (err error) {
+func (s *streamed) decide(t *turn) (err error) {
 	defer func() {
 		if cause := recover(); cause != nil {
 			err = fmt.Errorf("%w: %v\n%s", ErrPanicked, cause, debug.Stack())

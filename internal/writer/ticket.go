@@ -25,11 +25,11 @@ func start[R any](w *Writer, how manner, now time.Time, c command[R]) (*Ticket[R
 		k.proposal = newProposal(how, now, c)
 		return k, w.propose(k.proposal)
 	}
-	k.request = request{time: now, reader: how.reader, grows: how.grows, patient: how.patient, decide: k.decideCommand, done: make(chan struct{})}
+	k.request = request{time: now, reader: how.reader, grows: how.grows, patient: how.patient, decider: k, done: make(chan struct{})}
 	return k, w.enqueue(&k.request)
 }
 
-func (k *Ticket[R]) decideCommand(t *turn) (err error) {
+func (k *Ticket[R]) decide(t *turn) (err error) {
 	k.result, err = k.command.decide(t)
 	return err
 }

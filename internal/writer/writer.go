@@ -104,10 +104,12 @@ type request struct {
 	grows   bool // it adds comments, and so is refused when space is short
 	reader  bool
 	patient bool // it may wait a moment for company
-	decide  func(*turn) error
+	decider decider
 	err     error
 	done    chan struct{}
 }
+
+type decider interface{ decide(*turn) error }
 
 // Open recovers the store from the queue, starting at the checkpoint in dir, and starts the writer.
 func Open(dir string, queue *mq.Queue, s *store.Store, opts Options) (*Writer, error) {
