@@ -1,10 +1,9 @@
 package api
 
 import (
+	"io"
 	"net"
 	"net/netip"
-	"slices"
-	"sync"
 	"sync/atomic"
 	"time"
 
@@ -34,10 +33,11 @@ type conn struct {
 	hurried  bool
 	idle     atomic.Int64 // active+1 while it waits for a request, and otherwise 0
 
-	// From a handler's promise until owed is done, the connection belongs to a courier.
 	debt     debt
-	owed     sync.WaitGroup
-	promised bool // fasthttp's own reply to that handler is yet to be dropped
+	promised bool // fasthttp's own reply to the handler that left the debt is yet to be dropped
+	leaving  bool // fasthttp has been told that it has ended, so as to free its worker
+	ended    bool // no more may be read or written, but for the debt
+	fed      int  // bytes that fasthttp has taken since it last asked for just one
 
 	ahead []byte // the unread part of room
 	room  [1024]byte
@@ -50,9 +50,24 @@ func newConn(inner *socket.Conn, l *listener) *conn {
 	return c
 }
 
-// Read takes more than the one byte that fasthttp waits for between requests, so that a request costs one system call.
+// Read reports an end where the next request would begin, if a reply is owed. That gets the connection
+// back from fasthttp.
 func (c *conn) Read(p []byte) (n int, err error) {
-	c.owed.Wait()
+	// fasthttp asks for one byte between requests, and otherwise only to fill the last of its buffer.
+	between := len(p) == 1 && c.fed < maxHeaderBytes-1
+	if c.leaving = between && c.debt.promise != nil; c.leaving || !c.settle() {
+		return 0, io.EOF
+	}
+	if len(p) == 1 {
+		c.fed = 0
+	}
+	n, err = c.read(p)
+	c.fed += n
+	return n, err
+}
+
+// read takes more than that one byte, so that a request costs one system call.
+func (c *conn) read(p []byte) (n int, err error) {
 	if len(c.ahead) == 0 && len(p) > 1 {
 		defer c.listener.slow.Add(-1)
 		c.mayWait()
@@ -72,8 +87,9 @@ func (c *conn) Write(reply []byte) (int, error) {
 	if c.promised {
 		c.promised = false
 		return len(reply), nil
+	} else if !c.settle() {
+		return 0, net.ErrClosed
 	}
-	c.owed.Wait()
 	c.noteReply()
 	return c.writePatiently(reply)
 }
@@ -82,24 +98,6 @@ func (c *conn) writePatiently(reply []byte) (int, error) {
 	defer c.listener.slow.Add(-1)
 	c.mayWait()
 	return c.Conn.Write(reply)
-}
-
-// pay sends the reply that is owed. What the client is not ready for is left to another of the workers.
-func (c *conn) pay(reply []byte, workers *sync.WaitGroup) {
-	c.debt = debt{}
-	c.noteReply()
-	sent, err := c.WriteNow(reply)
-	if err != nil || sent == len(reply) { // the next read meets the error too
-		c.owed.Done()
-		return
-	}
-	rest := slices.Clone(reply[sent:])
-	workers.Go(func() {
-		defer c.owed.Done()
-		if _, err := c.writePatiently(rest); err != nil {
-			_ = c.Conn.Close() // nothing may follow half a reply
-		}
-	})
 }
 
 func (c *conn) noteReply() {
@@ -121,15 +119,11 @@ func (c *conn) extend() {
 }
 
 // dismissIfIdle may be called from any goroutine. A request that has just arrived is still answered.
-func (c *conn) dismissIfIdle() {
-	if since := c.idle.Load(); since != 0 && time.Since(c.born)-time.Duration(since) >= minIdle {
+func (c *conn) dismissIfIdle(idleFor time.Duration) {
+	if since := c.idle.Load(); since != 0 && time.Since(c.born)-time.Duration(since) >= idleFor {
 		_ = c.SetReadDeadline(c.born)
 	}
 }
 
-// Close is also called by fasthttp's Shutdown, which takes a connection that owes a reply for an idle one.
-func (c *conn) Close() error {
-	c.owed.Wait()
-	defer c.listener.release(c)
-	return c.Conn.Close()
-}
+// Close is what fasthttp calls when it lets go. The crew knows whether that is the end.
+func (c *conn) Close() error { return nil }

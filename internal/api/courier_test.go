@@ -82,16 +82,68 @@ func TestPipelinedPostsAreAnsweredInOrderAndShowInTheNextRead(t *testing.T) {
 
 func TestAConnectionsLastPostIsAnswered(t *testing.T) {
 	s := newSite(t)
-	for _, request := range []string{
-		rawPost("HTTP/1.1", "Connection: close\r\n", "a"), rawPost("HTTP/1.0", "", "b"), rawPost("HTTP/1.0", "Connection: keep-alive\r\n", "c"),
-	} {
+	for _, request := range []string{rawPost("HTTP/1.1", "Connection: close\r\n", "a"), rawPost("HTTP/1.0", "", "b")} {
 		w := s.connect(t, request)
 		_, head := next[any](w)
 		Equal(t, request, []any{head.status, head.last, w.hasEnded()}, []any{201, true, true})
 	}
-	w := s.connect(t, plainPost("d"))
+	w := s.connect(t, plainPost("c"))
 	OK(w.Conn.(*net.TCPConn).CloseWrite())
 	Equal(t, "after the client's end", []any{w.status(), w.hasEnded()}, []any{201, true})
+}
+
+func TestAConnectionGoesOnAfterAPost(t *testing.T) {
+	s := newSite(t)
+	for version, connection := range map[string]string{"HTTP/1.1": "", "HTTP/1.0": "keep-alive"} {
+		w := s.connect(t, "")
+		for i := range 20 {
+			Must(io.WriteString(w, rawPost(version, "Connection: keep-alive\r\n", fmt.Sprint(version, i))))
+			response, err := http.ReadResponse(w.replies, nil)
+			OK(err)
+			Contains(t, "the reply", string(Must(io.ReadAll(response.Body))), fmt.Sprint(version, i))
+			OK(response.Body.Close())
+			for name, want := range map[string]string{
+				"Connection": connection, "Access-Control-Allow-Origin": "*", "Cache-Control": "private, no-store", "X-Content-Type-Options": "nosniff",
+			} {
+				Equal(t, version+" "+name, response.Header.Get(name), want)
+			}
+		}
+	}
+}
+
+// fasthttp then asks for one byte in the middle of a request, as it does between two.
+func TestTheLargestHeaderMayFollowAPostAtOnce(t *testing.T) {
+	const largest = 32 << 10
+	s, post := newSite(t), plainPost("first")
+	start := strings.TrimSuffix(healthCheck, "\r\n") + "Padding: "
+	w := s.connect(t, post[:len(post)-1])
+	time.Sleep(100 * time.Millisecond) // for the server to take that much
+	Must(io.WriteString(w, "}"+start+strings.Repeat("x", largest-len(start)-4)+"\r\n\r\n"))
+	Equal(t, "the replies", [2]int{w.status(), w.status()}, [2]int{201, 200})
+}
+
+func TestPostersWhoHangUpGiveTheirPlacesBack(t *testing.T) {
+	const places = 64
+	s := newSite(t, func(s *site) { s.apiOptions.MaxConnections = places })
+	reached, release := s.holdSyncs(t)
+	for i := range places {
+		poster := Must(net.Dial("tcp", strings.TrimPrefix(s.Base, "http://"))).(*net.TCPConn)
+		Must(io.WriteString(poster, plainPost(fmt.Sprint("number ", i))+healthCheck[:i%2*10]))
+		<-reached
+		OK(poster.SetLinger(0)) // a reset, on which the reply fails
+		OK(poster.Close())
+	}
+	release()
+	var newcomers []wire
+	for range places {
+		newcomers = append(newcomers, s.connect(t, healthCheck))
+	}
+	for range 2 {
+		for _, w := range newcomers {
+			Equal(t, "a newcomer's reply", w.status(), 200)
+			Must(io.WriteString(w, healthCheck))
+		}
+	}
 }
 
 func TestAPostMayAskBeforeItSendsItsBody(t *testing.T) {
@@ -109,7 +161,12 @@ func TestPostersWhoDoNotReadHoldNobodyUp(t *testing.T) {
 	deaf := make([]wire, runtime.NumCPU()+1) // one more than there are couriers
 	for i := range deaf {
 		deaf[i] = s.connect(t, "")
-		go func() { Must(io.WriteString(deaf[i], strings.Repeat(plainPost(text), posts))) }()
+		go func() {
+			for range posts {
+				Must(io.WriteString(deaf[i], plainPost(text)))
+				time.Sleep(10 * time.Millisecond) // so that it arrives alone, and a courier answers it
+			}
+		}()
 	}
 	total := 0
 	Eventually(t, "the posts come to a stand", func() bool {
@@ -131,30 +188,34 @@ func TestPostersWhoDoNotReadHoldNobodyUp(t *testing.T) {
 func TestAStuckWriterLeavesNoPostUnanswered(t *testing.T) {
 	s := newSite(t, func(s *site) { s.nodeOptions.Writer.Patience = 200 * time.Millisecond })
 	s.holdSyncs(t)
-	posters := make([]wire, 4*runtime.NumCPU())
+	// Were their time limits to begin when a courier gets to them, the last would outlast its connection.
+	posters := make([]wire, 400)
 	for i := range posters {
-		posters[i] = s.connect(t, plainPost("stuck")+healthCheck)
+		posters[i] = s.connect(t, plainPost("stuck"))
 	}
 	for _, w := range posters {
 		problem, head := next[client.Problem](w)
 		Equal(t, "the reply", []any{head.status, problem.Code, head.retryAfter}, []any{503, "busy", "1"})
+		Must(io.WriteString(w, healthCheck))
 		Equal(t, "the next request's", w.status(), 200)
 	}
 }
 
 func TestAStopWaitsForTheRepliesThatAreOwed(t *testing.T) {
-	s := newSite(t)
-	s.post("story", "first")
-	reached, release := s.holdSyncs(t)
-	poster := s.connect(t, plainPost("owed"))
-	<-reached
-	var stopping sync.WaitGroup
-	stopping.Go(s.stop)
-	time.Sleep(300 * time.Millisecond) // for the stop to reach the poster's connection
-	release()
-	posted, head := next[client.Comment](poster)
-	Equal(t, "the reply", []any{posted.Text, head.last, poster.hasEnded()}, []any{"owed", true, true})
-	stopping.Wait()
-	s.start()
-	Equal(t, "the thread", s.texts("story"), []string{"first", "owed"})
+	for name, behind := range map[string]string{"alone": "", "with another post behind": plainPost("behind")} {
+		t.Run(name, func(t *testing.T) {
+			s := newSite(t)
+			s.post("story", "first")
+			reached, release := s.holdSyncs(t)
+			poster := s.connect(t, plainPost("owed")+behind)
+			<-reached
+			stopped := s.beginStop(t)
+			release()
+			posted, head := next[client.Comment](poster)
+			Equal(t, "the reply", []any{posted.Text, head.last, poster.hasEnded()}, []any{"owed", true, true})
+			stopped()
+			s.start()
+			Equal(t, "the thread", s.texts("story"), []string{"first", "owed"})
+		})
+	}
 }

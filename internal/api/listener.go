@@ -25,13 +25,12 @@ const (
 // idle connections; if there are none, newcomers wait in the kernel's backlog.
 type listener struct {
 	net.Listener
-	couriers *couriers
 	timeout  time.Duration
 	maxSlow  int32
 	places   chan struct{} // one for each connection
 	slow     atomic.Int32  // connections that are waiting in the middle of a request or a reply
 	closed   chan struct{}
-	once     sync.Once
+	stopping atomic.Bool // it is closed, and each connection's next reply is its last
 
 	mu   sync.Mutex
 	open map[*conn]struct{}
@@ -50,7 +49,7 @@ func guard(inner net.Listener, opts Options) (*listener, error) {
 	}, nil
 }
 
-func (l *listener) Accept() (net.Conn, error) {
+func (l *listener) accept() (*conn, error) {
 	inner, err := l.acceptPatiently()
 	if err != nil {
 		return nil, err
@@ -66,7 +65,7 @@ func (l *listener) Accept() (net.Conn, error) {
 	return c, nil
 }
 
-// acceptPatiently waits out a shortage, on which fasthttp would stop serving.
+// acceptPatiently waits out a shortage.
 func (l *listener) acceptPatiently() (net.Conn, error) {
 	for {
 		inner, err := l.Listener.Accept()
@@ -86,29 +85,32 @@ func (l *listener) takePlace() bool {
 		case <-l.closed:
 			return false
 		case <-time.After(wait):
-			l.dismissIdle()
+			l.dismissIdle(minIdle)
 		}
 	}
 }
 
-func (l *listener) dismissIdle() {
+// dismissIdle returns how many connections were open.
+func (l *listener) dismissIdle(idleFor time.Duration) int {
 	l.mu.Lock()
 	defer l.mu.Unlock()
 	for c := range l.open {
-		c.dismissIfIdle()
+		c.dismissIfIdle(idleFor)
 	}
+	return len(l.open)
 }
 
+// release closes a connection.
 func (l *listener) release(c *conn) {
+	_ = c.Conn.Close() // there is nobody to tell
 	l.mu.Lock()
 	defer l.mu.Unlock()
-	if _, open := l.open[c]; open {
-		delete(l.open, c)
-		<-l.places
-	}
+	delete(l.open, c)
+	<-l.places
 }
 
 func (l *listener) Close() error {
-	l.once.Do(func() { close(l.closed) })
+	l.stopping.Store(true)
+	close(l.closed)
 	return l.Listener.Close()
 }

@@ -71,7 +71,10 @@ func (r *router) find(path []byte) (res *resource, id string) {
 // handle answers one request, whatever its handler does.
 func (s *Server) handle(c call) {
 	conn := c.conn()
-	conn.owed.Wait() // so that a request sees the post before it, even if the client did not wait
+	if !conn.settle() { // so a request sees the post before it, even if the client did not wait
+		c.SetConnectionClose()
+		return
+	}
 	reached, begun := s.router.nowhere, startTiming()
 	c.attempt(func(c call) error {
 		var res *resource
@@ -90,9 +93,12 @@ func (s *Server) handle(c call) {
 		return e.handle(c)
 	})
 	if conn.promised {
-		conn.listener.couriers.take(conn, reached, begun)
-	} else {
-		reached.meter.record(c.Response.StatusCode(), begun)
+		conn.debt.route, conn.debt.begun = reached, begun
+		return
+	}
+	reached.meter.record(c.Response.StatusCode(), begun)
+	if conn.listener.stopping.Load() {
+		c.SetConnectionClose()
 	}
 }
 

@@ -7,7 +7,6 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"log/slog"
 	"net"
 	"sync/atomic"
 	"time"
@@ -87,39 +86,33 @@ func (s *Server) Serve(ctx context.Context, inner net.Listener, side Side) error
 	if err != nil {
 		return err
 	}
-	listener.couriers = startCouriers(ctx, cap(listener.places))
-	defer listener.couriers.stop()
-	server := &fasthttp.Server{
+	crew := startCrew(listener, &fasthttp.Server{
 		Handler:        func(ctx *fasthttp.RequestCtx) { s.handle(call{RequestCtx: ctx, side: side}) },
 		ErrorHandler:   refuseUnreadable,
 		HeaderReceived: s.limitBody,
-		Logger:         connectionLog{},
 
 		ReadBufferSize:     maxHeaderBytes,
 		WriteBufferSize:    16 << 10, // most pages go out with one system call
 		MaxRequestBodySize: maxBodyBytes,
-		ReduceMemoryUsage:  true, // connections share the buffers, which also keeps those in the processor's cache
+		// Connections share the buffers, which keeps those in the processor's cache. And each reply is
+		// written before the next handler runs, which promises depend on.
+		ReduceMemoryUsage: true,
 
-		CloseOnShutdown:              true,
 		DisablePreParseMultipartForm: true,
 		LazyRequestTime:              true,
 		NoDefaultContentType:         true,
 		NoDefaultServerHeader:        true,
 		SecureErrorLogMessage:        true,
-	}
-	served := make(chan error, 1)
-	go func() { served <- server.Serve(listener) }()
+	})
+	defer crew.stop()
+	failed := make(chan error, 1)
+	go func() { failed <- crew.accept() }()
 	select {
-	case err := <-served:
-		return errors.Join(fmt.Errorf("serve on %s: %w", listener.Addr(), cmp.Or(err, net.ErrClosed)), server.Shutdown())
+	case err := <-failed:
+		return errors.Join(fmt.Errorf("serve on %s: %w", listener.Addr(), err), listener.Close())
 	case <-ctx.Done():
-		// Shutdown does nothing before Serve has begun, so Serve is ended by its listener first.
-		closeErr := listener.Close()
-		err := errors.Join(closeErr, <-served)
-		if shutdownErr := server.Shutdown(); !errors.Is(shutdownErr, net.ErrClosed) {
-			err = errors.Join(err, shutdownErr)
-		}
-		return err
+		defer func() { <-failed }()
+		return listener.Close()
 	}
 }
 
@@ -148,11 +141,4 @@ func refuseUnreadable(ctx *fasthttp.RequestCtx, err error) {
 		p = refusal(fasthttp.StatusRequestTimeout, "timeout", "the request took too long to arrive")
 	}
 	call{RequestCtx: ctx}.refuse(p)
-}
-
-// connectionLog takes fasthttp's reports of broken connections, which any client can cause.
-type connectionLog struct{}
-
-func (connectionLog) Printf(format string, args ...any) {
-	slog.Debug("connection failed", "error", fmt.Sprintf(format, args...))
 }

@@ -10,7 +10,7 @@ import (
 
 // Conn takes one Read at a time, and beside it one Write or WriteNow.
 type Conn struct {
-	*net.TCPConn
+	net.Conn
 	raw syscall.RawConn
 
 	// The calls under way, and the methods that raw makes them through, which are bound once to spare allocations.
@@ -28,7 +28,7 @@ type transfer struct {
 // New takes over a connection.
 func New(tcp *net.TCPConn) (*Conn, error) {
 	raw, err := tcp.SyscallConn()
-	c := &Conn{TCPConn: tcp, raw: raw}
+	c := &Conn{Conn: tcp, raw: raw}
 	c.tryRead, c.tryAll, c.tryOnce = c.in.receive, c.out.send, func(fd uintptr) { c.out.send(fd) }
 	return c, err
 }

@@ -34,7 +34,7 @@ func TestBytesGoBothWaysAtOnce(t *testing.T) {
 	ours, peer := pair(t)
 	sent := plenty()
 	go func() { Must(io.Copy(peer, peer)); OK(peer.Close()) }()
-	go func() { Must(ours.Write(sent)); OK(ours.CloseWrite()) }()
+	go func() { Must(ours.Write(sent)); OK(ours.Conn.(*net.TCPConn).CloseWrite()) }()
 	Equal(t, "the echo is whole", bytes.Equal(Must(io.ReadAll(ours)), sent), true)
 }
 

@@ -1,0 +1,102 @@
+package api
+
+import (
+	"log/slog"
+	"runtime"
+	"sync"
+	"sync/atomic"
+	"time"
+
+	"github.com/valyala/fasthttp"
+)
+
+const (
+	// maxStandby is how many workers may wait for a connection. Further ones end.
+	maxStandby = 16
+	// lastCall is how long a connection must have been idle to be closed for a stop.
+	lastCall = 50 * time.Millisecond
+)
+
+// crew serves the connections of one listener. At any moment a connection belongs to one worker or one courier.
+//
+// A worker stays with a connection until that ends or owes a reply. Under a flood of posts the next request
+// is always there, so one worker takes connection after connection, on a stack that stays in the processor's cache.
+type crew struct {
+	listener *listener
+	server   *fasthttp.Server
+
+	ready, debtors chan *conn // for the workers and for the couriers; each has room for every connection
+
+	standby atomic.Int32 // workers without a connection, of which there is always one
+	running sync.WaitGroup
+}
+
+func startCrew(l *listener, server *fasthttp.Server) *crew {
+	cr := &crew{listener: l, server: server, ready: make(chan *conn, cap(l.places)), debtors: make(chan *conn, cap(l.places))}
+	cr.hire()
+	for range runtime.NumCPU() {
+		cr.running.Go(cr.deliver)
+	}
+	return cr
+}
+
+// accept returns when the listener fails or is closed.
+func (cr *crew) accept() error {
+	for {
+		c, err := cr.listener.accept()
+		if err != nil {
+			return err
+		}
+		cr.ready <- c
+	}
+}
+
+// stop follows accept, and returns once every connection has ended.
+func (cr *crew) stop() {
+	for cr.listener.dismissIdle(lastCall) > 0 {
+		time.Sleep(lastCall / 5)
+	}
+	close(cr.ready)
+	close(cr.debtors)
+	cr.running.Wait()
+}
+
+func (cr *crew) hire() {
+	cr.standby.Add(1)
+	cr.running.Go(cr.work)
+}
+
+func (cr *crew) work() {
+	for c := range cr.ready {
+		if cr.standby.Add(-1) == 0 {
+			cr.hire()
+		}
+		cr.serve(c)
+		if cr.standby.Load() >= maxStandby {
+			return
+		}
+		cr.standby.Add(1)
+	}
+}
+
+func (cr *crew) serve(c *conn) {
+	c.leaving = false
+	if err := cr.server.ServeConn(c); err != nil {
+		slog.Debug("connection failed", "error", err) // any client can cause that
+	}
+	c.ended = !c.leaving
+	if c.debt.promise != nil {
+		cr.debtors <- c
+	} else {
+		cr.listener.release(c)
+	}
+}
+
+// resume takes a connection that has paid.
+func (cr *crew) resume(c *conn) {
+	if c.ended {
+		cr.listener.release(c)
+	} else {
+		cr.ready <- c
+	}
+}
