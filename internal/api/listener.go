@@ -68,7 +68,7 @@ func (l *listener) accept() (*conn, error) {
 // acceptPatiently waits out a shortage.
 func (l *listener) acceptPatiently() (net.Conn, error) {
 	for {
-		inner, err := l.Listener.Accept()
+		inner, err := l.Accept()
 		if errno, _ := errors.AsType[syscall.Errno](err); !errno.Temporary() && errno != syscall.ENOBUFS && errno != syscall.ENOMEM {
 			return inner, err
 		}
