@@ -157,13 +157,13 @@ func TestAPostMayAskBeforeItSendsItsBody(t *testing.T) {
 func TestPostersWhoDoNotReadHoldNobodyUp(t *testing.T) {
 	s := newSite(t, func(s *site) { s.sendBuffer = 1 })
 	const posts = 40 // their replies are more than the kernel holds
-	text := strings.Repeat("長", 2000)
+	textOf := func(poster int) string { return strings.Repeat(string('長'+rune(poster)), 2000) }
 	deaf := make([]wire, runtime.NumCPU()+1) // one more than there are couriers
 	for i := range deaf {
 		deaf[i] = s.connect(t, "")
 		go func() {
 			for range posts {
-				Must(io.WriteString(deaf[i], plainPost(text)))
+				Must(io.WriteString(deaf[i], plainPost(textOf(i))))
 				time.Sleep(10 * time.Millisecond) // so that it arrives alone, and a courier answers it
 			}
 		}()
@@ -177,10 +177,10 @@ func TestPostersWhoDoNotReadHoldNobodyUp(t *testing.T) {
 	})
 	Equal(t, "posts are waiting for their posters to read", total < posts*len(deaf), true)
 	Equal(t, "another poster's reply", s.connect(t, plainPost("prompt")).status(), 201)
-	for _, w := range deaf {
+	for i, w := range deaf {
 		for range posts {
 			posted, _ := next[client.Comment](w)
-			Equal(t, "a reply that is read late is whole", posted.Text == text, true)
+			Equal(t, "a reply that is read late is whole, and its own", posted.Text == textOf(i), true)
 		}
 	}
 }
