@@ -78,7 +78,7 @@ func TestGatheringLastsWhilePostsKeepComing(t *testing.T) {
 		return n
 	}
 	// A busy machine may use up the time limit, and the scheduler takes a goroutine out of turn now and then.
-	Eventually(t, "all posts are gathered", func() bool { return gathered() == posters })
+	Eventually(t, "all posts are gathered, three times in a row", func() bool { return min(gathered(), gathered(), gathered()) == posters })
 	w.others <- new(request)
 	Eventually(t, "none is while a moderator waits", func() bool { return gathered() == 0 })
 }
