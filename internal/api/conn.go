@@ -17,6 +17,9 @@ const (
 	hurriedFor = 250 * time.Millisecond
 )
 
+// dismissed is the idle time of a connection that has been told to stop waiting.
+const dismissed = -1
+
 // conn is a client's connection. Between requests it holds no buffer but its own small one.
 //
 // It has one time-out, counted from its last reply. fasthttp's own move three deadlines for each
@@ -31,7 +34,7 @@ type conn struct {
 	active   time.Duration // after born: its last reply
 	extended time.Duration // likewise: when its deadline was last moved
 	hurried  bool
-	idle     atomic.Int64 // active+1 while it waits for a request, and otherwise 0
+	idle     atomic.Int64 // active+1 or dismissed while it waits for a request, and otherwise 0
 
 	debt     debt
 	promised bool // fasthttp's own reply to the handler that left the debt is yet to be dropped
@@ -73,14 +76,23 @@ func (c *conn) read(p []byte) (n int, err error) {
 		c.mayWait()
 		return c.Conn.Read(p)
 	} else if len(c.ahead) == 0 {
-		c.idle.Store(int64(c.active) + 1)
-		n, err = c.Conn.Read(c.room[:])
-		c.idle.Store(0)
-		c.ahead = c.room[:n]
+		c.ahead, err = c.awaitRequest()
 	}
 	n = copy(p, c.ahead)
 	c.ahead = c.ahead[n:]
 	return n, err
+}
+
+// awaitRequest returns a request's first bytes. If they came together with a dismissal, the rest still has its time.
+func (c *conn) awaitRequest() ([]byte, error) {
+	c.idle.Store(int64(c.active) + 1)
+	n, err := c.Conn.Read(c.room[:])
+	if c.idle.Swap(0) == dismissed && n > 0 {
+		c.listener.mu.Lock() // for the dismissal to be complete
+		defer c.listener.mu.Unlock()
+		c.extend()
+	}
+	return c.room[:n], err
 }
 
 func (c *conn) Write(reply []byte) (int, error) {
@@ -118,12 +130,19 @@ func (c *conn) extend() {
 	_ = c.SetDeadline(c.born.Add(c.active + c.listener.timeout))
 }
 
-// dismissIfIdle may be called from any goroutine. A request that has just arrived is still answered.
+// dismissIfIdle may be called from any goroutine that holds the listener's lock.
 func (c *conn) dismissIfIdle(idleFor time.Duration) {
-	if since := c.idle.Load(); since != 0 && time.Since(c.born)-time.Duration(since) >= idleFor {
-		_ = c.SetReadDeadline(c.born)
+	since := c.idle.Load()
+	if since == 1 { // its first request is on the way, and few clients would send that again
+		idleFor = minIdle
+	}
+	if since > 0 && time.Since(c.born)-time.Duration(since) >= idleFor && c.idle.CompareAndSwap(since, dismissed) {
+		c.stopReading()
 	}
 }
+
+// stopReading may be called from any goroutine.
+func (c *conn) stopReading() { _ = c.SetReadDeadline(c.born) }
 
 // Close is what fasthttp calls when it lets go. The crew knows whether that is the end.
 func (c *conn) Close() error { return nil }

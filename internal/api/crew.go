@@ -15,6 +15,8 @@ const (
 	maxStandby = 16
 	// lastCall is how long a connection must have been idle to be closed for a stop.
 	lastCall = 50 * time.Millisecond
+	// stopGrace is how long a stop waits for the rest of a request.
+	stopGrace = 5 * time.Second
 )
 
 // crew serves the connections of one listener. At any moment a connection belongs to one worker or one courier.
@@ -53,7 +55,13 @@ func (cr *crew) accept() error {
 
 // stop follows accept, and returns once every connection has ended.
 func (cr *crew) stop() {
-	for cr.listener.dismissIdle(lastCall) > 0 {
+	begun := time.Now()
+	hurry := func(c *conn) {
+		if c.dismissIfIdle(lastCall); time.Since(begun) > stopGrace {
+			c.stopReading()
+		}
+	}
+	for cr.listener.each(hurry) > 0 {
 		time.Sleep(lastCall / 5)
 	}
 	close(cr.ready)

@@ -5,7 +5,9 @@ import (
 	"runtime"
 	"strings"
 	"sync"
+	"sync/atomic"
 	"testing"
+	"time"
 
 	. "commentd/internal/testbed"
 )
@@ -30,6 +32,58 @@ func TestAStopAnswersARequestThatHasBegun(t *testing.T) {
 	Equal(t, "the reply", []any{head.status, head.last, busy.hasEnded()}, []any{200, true, true})
 	stopped()
 	s.start()
+}
+
+func TestAStopAnswersANewConnectionsFirstRequest(t *testing.T) {
+	s := newSite(t)
+	// A connection that is new for a second only may be old on a busy machine.
+	Eventually(t, "the request is answered", func() bool {
+		newcomer := s.connect(t, "")
+		stopped := s.beginStop(t)
+		_, err := io.WriteString(newcomer, healthCheck)
+		answered := err == nil && !newcomer.hasEnded()
+		stopped()
+		s.start()
+		return answered
+	})
+}
+
+func TestAStopDoesNotWaitLongForTheRestOfARequest(t *testing.T) {
+	s := newSite(t, func(s *site) { s.apiOptions.Timeout = time.Hour })
+	stalled, untidy := s.connect(t, plainPost("stalled")[:80]), s.connect(t, plainPost("untidy")+"\r\n")
+	Equal(t, "the reply before the stop", untidy.status(), 201)
+	stopped := s.beginStop(t)
+	Equal(t, "the reply to half a request", stalled.status(), 408)
+	stopped()
+	s.start()
+}
+
+func TestAStopAmidPostsStoresThoseThatItAnswersAndRefusesNone(t *testing.T) {
+	s := newSite(t)
+	post := rawPost("HTTP/1.1", "Padding: "+strings.Repeat("x", 1500)+"\r\n", "more than one read")
+	var answered atomic.Int64
+	for range 5 {
+		var posters sync.WaitGroup
+		for i := range 60 {
+			w := s.connect(t, "")
+			posters.Go(func() {
+				for ; ; time.Sleep(time.Duration(i) * time.Millisecond) {
+					_, _ = io.WriteString(w, post) // the end shows in the reply
+					if _, err := w.replies.Peek(1); err != nil {
+						return
+					} else if status := w.status(); status != 201 {
+						t.Errorf("a post got %d", status)
+					}
+					answered.Add(1)
+				}
+			})
+		}
+		time.Sleep(100 * time.Millisecond)
+		s.stop()
+		posters.Wait()
+		s.start()
+		Equal(t, "stored posts", int64(Must(s.List("story", "")).Total), answered.Load())
+	}
 }
 
 func workers() int {

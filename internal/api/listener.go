@@ -85,17 +85,17 @@ func (l *listener) takePlace() bool {
 		case <-l.closed:
 			return false
 		case <-time.After(wait):
-			l.dismissIdle(minIdle)
+			l.each(func(c *conn) { c.dismissIfIdle(minIdle) })
 		}
 	}
 }
 
-// dismissIdle returns how many connections were open.
-func (l *listener) dismissIdle(idleFor time.Duration) int {
+// each visits the open connections under the lock, and returns how many there were.
+func (l *listener) each(visit func(*conn)) int {
 	l.mu.Lock()
 	defer l.mu.Unlock()
 	for c := range l.open {
-		c.dismissIfIdle(idleFor)
+		visit(c)
 	}
 	return len(l.open)
 }
