@@ -40,6 +40,7 @@ func TestAStopAnswersANewConnectionsFirstRequest(t *testing.T) {
 	Eventually(t, "the request is answered", func() bool {
 		newcomer := s.connect(t, "")
 		stopped := s.beginStop(t)
+		time.Sleep(200 * time.Millisecond) // for a lost packet to be sent again
 		_, err := io.WriteString(newcomer, healthCheck)
 		answered := err == nil && !newcomer.hasEnded()
 		stopped()
