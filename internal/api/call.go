@@ -17,13 +17,12 @@ import (
 // call is one request and its reply. The request's bytes are reused once the handler returns.
 type call struct {
 	*fasthttp.RequestCtx
+	conn   *conn
 	side   Side
 	id     string           // what "{id}" matched
 	caller *identity.Caller // nil without a valid token, and on routes for anyone
 	strict bool             // an unknown field in the body is refused
 }
-
-func (c call) conn() *conn { return c.Conn().(*conn) }
 
 // decode reads the JSON body into a struct. No body is an empty object.
 func (c call) decode(into any) error {

@@ -1,7 +1,7 @@
 package api
 
 import (
-	"io"
+	"errors"
 	"net"
 	"net/netip"
 	"sync/atomic"
@@ -17,13 +17,16 @@ const (
 	hurriedFor = 250 * time.Millisecond
 )
 
+// drainFor is how long a client that was cut off has to notice its refusal.
+const drainFor = time.Second
+
 // dismissed is the idle time of a connection that has been told to stop waiting.
 const dismissed = -1
 
 // conn is a client's connection. Between requests it holds no buffer but its own small one.
 //
-// It has one time-out, counted from its last reply. fasthttp's own move three deadlines for each
-// request, which costs a tenth of a cached page. A deadline cannot be set on a closed connection,
+// It has one time-out, counted from its last reply. Moving three deadlines for each
+// request would cost a tenth of a cached page. A deadline cannot be set on a closed connection,
 // which the next read or write reports.
 type conn struct {
 	*socket.Conn
@@ -36,11 +39,10 @@ type conn struct {
 	hurried  bool
 	idle     atomic.Int64 // active+1 or dismissed while it waits for a request, and otherwise 0
 
-	debt     debt
-	promised bool // fasthttp's own reply to the handler that left the debt is yet to be dropped
-	leaving  bool // fasthttp has been told that it has ended, so as to free its worker
-	ended    bool // no more may be read or written, but for the debt
-	fed      int  // bytes that fasthttp has taken since it last asked for just one
+	debt   debt
+	http10 bool // its last request was in that version, whose reply must say so if the connection goes on
+	ended  bool // it takes no more requests
+	cutOff bool // it was refused in the middle of one, and may still be sending
 
 	ahead []byte // the unread part of room
 	room  [1024]byte
@@ -53,63 +55,43 @@ func newConn(inner *socket.Conn, l *listener) *conn {
 	return c
 }
 
-// Read reports an end where the next request would begin, if a reply is owed. That gets the connection
-// back from fasthttp.
-func (c *conn) Read(p []byte) (n int, err error) {
-	// fasthttp asks for one byte between requests, and otherwise only to fill the last of its buffer.
-	between := len(p) == 1 && c.fed < maxHeaderBytes-1
-	if c.leaving = between && c.debt.promise != nil; c.leaving || !c.settle() {
-		return 0, io.EOF
-	}
-	if len(p) == 1 {
-		c.fed = 0
-	}
-	n, err = c.read(p)
-	c.fed += n
-	return n, err
-}
-
-// read takes more than that one byte, so that a request costs one system call.
-func (c *conn) read(p []byte) (n int, err error) {
-	if len(c.ahead) == 0 && len(p) > 1 {
-		defer c.listener.slow.Add(-1)
-		c.mayWait()
-		return c.Conn.Read(p)
-	} else if len(c.ahead) == 0 {
-		c.ahead, err = c.awaitRequest()
-	}
-	n = copy(p, c.ahead)
-	c.ahead = c.ahead[n:]
-	return n, err
-}
-
-// awaitRequest returns a request's first bytes. If they came together with a dismissal, the rest still has its time.
-func (c *conn) awaitRequest() ([]byte, error) {
+// awaitRequest reports whether a request has begun. If that came together with a dismissal, the rest still has its time.
+func (c *conn) awaitRequest() bool {
 	c.idle.Store(int64(c.active) + 1)
-	n, err := c.Conn.Read(c.room[:])
+	n, _ := c.Conn.Read(c.room[:]) // whatever ends an idle connection, there is nobody to tell
 	if c.idle.Swap(0) == dismissed && n > 0 {
 		c.listener.mu.Lock() // for the dismissal to be complete
 		defer c.listener.mu.Unlock()
 		c.extend()
 	}
-	return c.room[:n], err
+	c.ahead = c.room[:n]
+	return n > 0
+}
+
+// Read goes on with a request that has begun.
+func (c *conn) Read(p []byte) (int, error) {
+	if n := copy(p, c.ahead); n > 0 {
+		c.ahead = c.ahead[n:]
+		return n, nil
+	}
+	defer c.listener.slow.Add(-1)
+	c.mayWait()
+	return c.Conn.Read(p)
 }
 
 func (c *conn) Write(reply []byte) (int, error) {
-	if c.promised {
-		c.promised = false
-		return len(reply), nil
-	} else if !c.settle() {
-		return 0, net.ErrClosed
-	}
 	c.noteReply()
-	return c.writePatiently(reply)
-}
-
-func (c *conn) writePatiently(reply []byte) (int, error) {
 	defer c.listener.slow.Add(-1)
 	c.mayWait()
 	return c.Conn.Write(reply)
+}
+
+// drain drops the rest of a refused request. Closing on unread bytes resets a connection, and the client may lose the reply.
+func (c *conn) drain() {
+	err := errors.Join(c.CloseWrite(), c.SetReadDeadline(time.Now().Add(drainFor)))
+	for err == nil {
+		_, err = c.Conn.Read(c.room[:])
+	}
 }
 
 func (c *conn) noteReply() {
@@ -143,6 +125,3 @@ func (c *conn) dismissIfIdle(idleFor time.Duration) {
 
 // stopReading may be called from any goroutine.
 func (c *conn) stopReading() { _ = c.SetReadDeadline(c.born) }
-
-// Close is what fasthttp calls when it lets go. The crew knows whether that is the end.
-func (c *conn) Close() error { return nil }

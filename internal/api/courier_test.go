@@ -111,7 +111,6 @@ func TestAConnectionGoesOnAfterAPost(t *testing.T) {
 	}
 }
 
-// fasthttp then asks for one byte in the middle of a request, as it does between two.
 func TestTheLargestHeaderMayFollowAPostAtOnce(t *testing.T) {
 	const largest = 32 << 10
 	s, post := newSite(t), plainPost("first")

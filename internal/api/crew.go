@@ -1,13 +1,10 @@
 package api
 
 import (
-	"log/slog"
 	"runtime"
 	"sync"
 	"sync/atomic"
 	"time"
-
-	"github.com/valyala/fasthttp"
 )
 
 const (
@@ -25,7 +22,7 @@ const (
 // is always there, so one worker takes connection after connection, on a stack that stays in the processor's cache.
 type crew struct {
 	listener *listener
-	server   *fasthttp.Server
+	answer   func(*conn) // takes the requests that have begun
 
 	ready, debtors chan *conn // for the workers and for the couriers; each has room for every connection
 
@@ -33,8 +30,8 @@ type crew struct {
 	running sync.WaitGroup
 }
 
-func startCrew(l *listener, server *fasthttp.Server) *crew {
-	cr := &crew{listener: l, server: server, ready: make(chan *conn, cap(l.places)), debtors: make(chan *conn, cap(l.places))}
+func startCrew(l *listener, answer func(*conn)) *crew {
+	cr := &crew{listener: l, answer: answer, ready: make(chan *conn, cap(l.places)), debtors: make(chan *conn, cap(l.places))}
 	cr.hire()
 	for range runtime.NumCPU() {
 		cr.running.Go(cr.deliver)
@@ -88,12 +85,13 @@ func (cr *crew) work() {
 }
 
 func (cr *crew) serve(c *conn) {
-	c.leaving = false
-	if err := cr.server.ServeConn(c); err != nil {
-		slog.Debug("connection failed", "error", err) // any client can cause that
+	for !c.ended && !c.owes() && c.awaitRequest() {
+		cr.answer(c)
 	}
-	c.ended = !c.leaving
-	if c.debt.promise != nil {
+	if c.cutOff {
+		c.drain()
+	}
+	if c.owes() {
 		cr.debtors <- c
 	} else {
 		cr.listener.release(c)

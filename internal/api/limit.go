@@ -26,7 +26,7 @@ const (
 
 // address returns whom a request comes from, as far as the trusted proxies say.
 func (s *Server) address(c call) netip.Addr {
-	peer := c.conn().peer
+	peer := c.conn.peer
 	if s.opts.TrustedProxies.Contains(peer) {
 		return s.opts.TrustedProxies.Client(peer, c.Request.Header.PeekAll(forwardedFor))
 	}

@@ -102,7 +102,7 @@ func (l *listener) each(visit func(*conn)) int {
 
 // release closes a connection.
 func (l *listener) release(c *conn) {
-	_ = c.Conn.Close() // there is nobody to tell
+	_ = c.Close() // there is nobody to tell
 	l.mu.Lock()
 	defer l.mu.Unlock()
 	delete(l.open, c)

@@ -103,11 +103,11 @@ func (s *site) sendRaw(request string) string {
 
 func TestBrokenAndStalledRequestsAreAnswered(t *testing.T) {
 	s := newSite(t, func(s *site) { s.apiOptions.Timeout = 200 * time.Millisecond })
-	const start = "POST /api/v1/comments HTTP/1.1\r\nHost: a\r\n"
 	Contains(t, "not HTTP", s.sendRaw("hello\r\n\r\n"), "400 ", "bad_request")
-	Contains(t, "a stalled body", s.sendRaw(start+"Content-Length: 10\r\n\r\n{"), "408 ", "timeout")
-	Contains(t, "a body that is only announced", s.sendRaw(start+"Authorization: Bearer "+adminToken+"\r\nContent-Length: 8388609\r\n\r\n"), "413 ")
-	Contains(t, "a large chunk", s.sendRaw(start+"Transfer-Encoding: chunked\r\n\r\n10001\r\n"), "413 ")
+	Contains(t, "a stalled header", s.sendRaw(startOfPost), "408 ", "timeout")
+	Contains(t, "a stalled body", s.sendRaw(startOfPost+"Content-Length: 10\r\n\r\n{"), "408 ", "timeout")
+	Contains(t, "a body that is only announced", s.sendRaw(startOfPost+"Authorization: Bearer "+adminToken+"\r\nContent-Length: 8388609\r\n\r\n"), "413 ")
+	Contains(t, "a large chunk", s.sendRaw(startOfPost+"Transfer-Encoding: chunked\r\n\r\n10001\r\n"), "413 ")
 }
 
 func TestAPanicIsA500AndTheServerGoesOn(t *testing.T) {

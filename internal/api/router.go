@@ -70,11 +70,6 @@ func (r *router) find(path []byte) (res *resource, id string) {
 
 // handle answers one request, whatever its handler does.
 func (s *Server) handle(c call) {
-	conn := c.conn()
-	if !conn.settle() { // so a request sees the post before it, even if the client did not wait
-		c.SetConnectionClose()
-		return
-	}
 	reached, begun := s.router.nowhere, startTiming()
 	c.attempt(func(c call) error {
 		var res *resource
@@ -92,13 +87,10 @@ func (s *Server) handle(c call) {
 		}
 		return e.handle(c)
 	})
-	if conn.promised {
-		conn.debt.route, conn.debt.begun = reached, begun
-		return
-	}
-	reached.meter.record(c.Response.StatusCode(), begun)
-	if conn.listener.stopping.Load() {
-		c.SetConnectionClose()
+	if c.conn.owes() {
+		c.conn.debt.route, c.conn.debt.begun = reached, begun
+	} else {
+		reached.meter.record(c.Response.StatusCode(), begun)
 	}
 }
 

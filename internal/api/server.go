@@ -11,21 +11,12 @@ import (
 	"sync/atomic"
 	"time"
 
-	"github.com/valyala/fasthttp"
-
 	"commentd/internal/cluster"
 	"commentd/internal/identity"
 	"commentd/internal/netrange"
 	"commentd/internal/node"
 	"commentd/internal/ratelimit"
 	"commentd/internal/threadkey"
-)
-
-// The limits on a request.
-const (
-	maxHeaderBytes    = 32 << 10
-	maxBodyBytes      = 64 << 10
-	maxAdminBodyBytes = 8 << 20
 )
 
 // Options configure a Server. Zero values mean the defaults.
@@ -86,24 +77,7 @@ func (s *Server) Serve(ctx context.Context, inner net.Listener, side Side) error
 	if err != nil {
 		return err
 	}
-	crew := startCrew(listener, &fasthttp.Server{
-		Handler:        func(ctx *fasthttp.RequestCtx) { s.handle(call{RequestCtx: ctx, side: side}) },
-		ErrorHandler:   refuseUnreadable,
-		HeaderReceived: s.limitBody,
-
-		ReadBufferSize:     maxHeaderBytes,
-		WriteBufferSize:    16 << 10, // most pages go out with one system call
-		MaxRequestBodySize: maxBodyBytes,
-		// Connections share the buffers, which keeps those in the processor's cache. And each reply is
-		// written before the next handler runs, which promises depend on.
-		ReduceMemoryUsage: true,
-
-		DisablePreParseMultipartForm: true,
-		LazyRequestTime:              true,
-		NoDefaultContentType:         true,
-		NoDefaultServerHeader:        true,
-		SecureErrorLogMessage:        true,
-	})
+	crew := startCrew(listener, func(c *conn) { s.answerAll(c, side) })
 	defer crew.stop()
 	failed := make(chan error, 1)
 	go func() { failed <- crew.accept() }()
@@ -114,31 +88,4 @@ func (s *Server) Serve(ctx context.Context, inner net.Listener, side Side) error
 		defer func() { <-failed }()
 		return listener.Close()
 	}
-}
-
-// limitBody lets only the staff make the daemon hold a large body.
-func (s *Server) limitBody(header *fasthttp.RequestHeader) (config fasthttp.RequestConfig) {
-	if length := header.ContentLength(); length > maxBodyBytes || length == chunked {
-		if caller, _ := s.identify(header); caller != nil && caller.Role >= identity.Moderator {
-			config.MaxRequestBodySize = maxAdminBodyBytes
-		}
-	}
-	return config
-}
-
-// chunked is fasthttp's content length for a body that is sent in chunks.
-const chunked = -1
-
-// refuseUnreadable answers a request that never reached a route.
-func refuseUnreadable(ctx *fasthttp.RequestCtx, err error) {
-	p := malformed("bad_request", "the request is not valid HTTP")
-	if _, ok := errors.AsType[*fasthttp.ErrSmallBuffer](err); ok {
-		p = refusal(fasthttp.StatusRequestHeaderFieldsTooLarge, "headers_too_large", "the headers are larger than %d bytes", maxHeaderBytes)
-	} else if errors.Is(err, fasthttp.ErrBodyTooLarge) {
-		p = refusal(fasthttp.StatusRequestEntityTooLarge, "body_too_large",
-			"the body is larger than %d bytes (%d for the staff)", maxBodyBytes, maxAdminBodyBytes)
-	} else if netErr, ok := errors.AsType[net.Error](err); ok && netErr.Timeout() {
-		p = refusal(fasthttp.StatusRequestTimeout, "timeout", "the request took too long to arrive")
-	}
-	call{RequestCtx: ctx}.refuse(p)
 }

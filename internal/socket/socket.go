@@ -53,6 +53,9 @@ func (c *Conn) WriteNow(p []byte) (int, error) {
 	return c.out.end("write", c.raw.Control(c.tryOnce))
 }
 
+// CloseWrite tells the peer that nothing more will be sent.
+func (c *Conn) CloseWrite() error { return c.Conn.(*net.TCPConn).CloseWrite() }
+
 func (t *transfer) receive(fd uintptr) (done bool) {
 	n, errno := receive(fd, t.bytes)
 	if errno == 0 {
