@@ -17,8 +17,11 @@ const (
 	hurriedFor = 250 * time.Millisecond
 )
 
-// drainFor is how long a client that was cut off has to notice its refusal.
-const drainFor = time.Second
+// What a client that was cut off may still send.
+const (
+	drainFor   = time.Second
+	drainBytes = 2 * maxAdminBodyBytes
+)
 
 // dismissed is the idle time of a connection that has been told to stop waiting.
 const dismissed = -1
@@ -42,7 +45,7 @@ type conn struct {
 	debt   debt
 	http10 bool // its last request was in that version, whose reply must say so if the connection goes on
 	ended  bool // it takes no more requests
-	cutOff bool // it was refused in the middle of one, and may still be sending
+	cutOff bool // the server ended it, and the client may still be sending
 
 	ahead []byte // the unread part of room
 	room  [1024]byte
@@ -86,11 +89,11 @@ func (c *conn) Write(reply []byte) (int, error) {
 	return c.Conn.Write(reply)
 }
 
-// drain drops the rest of a refused request. Closing on unread bytes resets a connection, and the client may lose the reply.
+// drain drops what a client is still sending. Closing on unread bytes resets a connection, which can lose the last reply.
 func (c *conn) drain() {
 	err := errors.Join(c.CloseWrite(), c.SetReadDeadline(time.Now().Add(drainFor)))
-	for err == nil {
-		_, err = c.Conn.Read(c.room[:])
+	for n, dropped := 0, 0; err == nil && dropped < drainBytes; dropped += n {
+		n, err = c.Conn.Read(c.room[:])
 	}
 }
 

@@ -67,7 +67,7 @@ func (cr *crew) deliver() {
 		if rest := p.rest; len(rest) > 0 {
 			cr.running.Go(func() { cr.finish(debtor, rest) })
 		} else {
-			cr.resume(debtor)
+			cr.ready <- debtor
 		}
 	}
 }
@@ -76,5 +76,5 @@ func (cr *crew) finish(debtor *conn, rest []byte) {
 	if _, err := debtor.Write(rest); err != nil {
 		debtor.ended = true
 	}
-	cr.resume(debtor)
+	cr.ready <- debtor
 }

@@ -88,21 +88,11 @@ func (cr *crew) serve(c *conn) {
 	for !c.ended && !c.owes() && c.awaitRequest() {
 		cr.answer(c)
 	}
-	if c.cutOff {
-		c.drain()
-	}
 	if c.owes() {
 		cr.debtors <- c
-	} else {
-		cr.listener.release(c)
+		return
+	} else if c.cutOff {
+		c.drain()
 	}
-}
-
-// resume takes a connection that has paid.
-func (cr *crew) resume(c *conn) {
-	if c.ended {
-		cr.listener.release(c)
-	} else {
-		cr.ready <- c
-	}
+	cr.listener.release(c)
 }

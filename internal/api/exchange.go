@@ -2,7 +2,9 @@ package api
 
 import (
 	"bufio"
+	"bytes"
 	"errors"
+	"fmt"
 	"io"
 	"net"
 	"sync"
@@ -56,26 +58,28 @@ func (s *Server) answer(x *exchange, c *conn, side Side) {
 	defer x.reset()
 	this := call{RequestCtx: &x.RequestCtx, conn: c, side: side}
 	err := s.receive(x, c)
-	c.ended, c.http10 = err != nil || x.Request.Header.ConnectionClose(), !x.Request.Header.IsHTTP11()
-	if err == io.EOF { //nolint:errorlint // a wrapped one ends half a request, which is refused
-		return
-	} else if err != nil {
-		this.refuse(unreadable(err))
-		c.cutOff = x.Response.StatusCode() != fasthttp.StatusRequestTimeout
-	} else {
+	c.ended, c.http10 = x.Request.Header.ConnectionClose(), !x.Request.Header.IsHTTP11()
+	switch err {
+	case nil:
 		s.handle(this)
+	case io.EOF: //nolint:errorlint // a wrapped one ends half a request, which is refused
+		c.ended = true
+		return
+	default:
+		c.ended, c.cutOff = true, true
+		this.refuse(unreadable(err))
 	}
 	if !c.owes() {
 		x.send(c, c)
 	}
 }
 
-// receive returns io.EOF itself if the client has left nothing to answer.
+// receive returns a bare io.EOF if the client has left nothing to answer.
 func (s *Server) receive(x *exchange, c *conn) error {
 	header := &x.Request.Header
 	if err := header.Read(x.in); err != nil {
 		return err
-	} else if len(x.URI().PathOriginal()) == 0 { // as it is when the target or the host cannot be parsed
+	} else if !x.hasValidTarget() {
 		return fasthttp.ErrorInvalidURI
 	}
 	limit := s.bodyLimit(header)
@@ -85,7 +89,19 @@ func (s *Server) receive(x *exchange, c *conn) error {
 		}
 	}
 	const parseForms = false
-	return x.Request.ContinueReadBody(x.in, limit, parseForms)
+	if err := x.Request.ContinueReadBody(x.in, limit, parseForms); err != nil {
+		return fmt.Errorf("read the body: %w", err)
+	}
+	return nil
+}
+
+// hasValidTarget also refuses a user's name and an empty host, as RFC 9110 asks.
+func (x *exchange) hasValidTarget() bool {
+	uri, host, target := x.URI(), x.Request.Header.Host(), x.Request.Header.RequestURI()
+	if len(uri.PathOriginal()) == 0 && uri.Parse(host, target) != nil { // URI hides its error, after which there is no path
+		return false
+	}
+	return !bytes.ContainsRune(host, '@') && len(uri.Username()) == 0 && (len(uri.Host()) > 0 || target[0] == '/')
 }
 
 // bodyLimit lets only the staff make the daemon hold a large body.
@@ -113,12 +129,14 @@ func unreadable(err error) *problem {
 
 // send writes the reply for a connection, and tells the client whether that goes on.
 func (x *exchange) send(c *conn, to io.Writer) {
-	if c.ended = c.ended || c.listener.stopping.Load(); c.ended {
+	if !c.ended && c.listener.stopping.Load() {
+		c.ended, c.cutOff = true, true
+	}
+	if c.ended {
 		x.SetConnectionClose()
 	} else if c.http10 {
 		x.Response.Header.Set(fasthttp.HeaderConnection, "keep-alive")
 	}
-	x.Response.Header.SetNoDefaultContentType(true)
 	x.Response.SkipBody = x.IsHead()
 	x.out.Reset(to)
 	if x.Response.Write(x.out) != nil || x.out.Flush() != nil {

@@ -5,6 +5,7 @@ import (
 	"io"
 	"net"
 	"net/http"
+	"os"
 	"strings"
 	"testing"
 	"time"
@@ -20,6 +21,9 @@ func TestAnUnreadableRequestIsItsConnectionsLast(t *testing.T) {
 	for name, request := range map[string]string{
 		"no host":               "GET /healthz HTTP/1.1\r\n\r\n",
 		"a broken host":         "GET /healthz HTTP/1.1\r\nHost: [::1\r\n\r\n",
+		"a user in the host":    "GET /healthz HTTP/1.1\r\nHost: @a\r\n\r\n",
+		"a user in the target":  "GET http://u@a/healthz HTTP/1.1\r\nHost: a\r\n\r\n",
+		"a target with no host": "GET http:///healthz HTTP/1.1\r\nHost: a\r\n\r\n",
 		"a control character":   "GET /healthz?\x01 HTTP/1.1\r\nHost: a\r\n\r\n",
 		"two lengths":           startOfPost + "Content-Length: 0\r\nContent-Length: 2\r\n\r\n{}",
 		"a chunk with no size":  startOfPost + "Transfer-Encoding: chunked\r\n\r\nzz\r\n",
@@ -31,10 +35,27 @@ func TestAnUnreadableRequestIsItsConnectionsLast(t *testing.T) {
 	}
 }
 
-func TestHalfAHeaderIsRefusedWhenTheClientEnds(t *testing.T) {
-	w := newSite(t).connect(t, startOfPost)
-	OK(w.Conn.(*net.TCPConn).CloseWrite())
-	Equal(t, "the reply", w.status(), 400)
+func TestEveryFormOfTargetReachesTheRouter(t *testing.T) {
+	s := newSite(t)
+	for start, want := range map[string]int{
+		"GET http://a/healthz HTTP/1.1\r\nHost: a": 200, "GET http://a?b HTTP/1.1\r\nHost: a": 404, "GET /healthz HTTP/1.0": 200,
+	} {
+		Equal(t, start, s.connect(t, start+"\r\n\r\n").status(), want)
+	}
+}
+
+func TestHalfARequestIsRefusedWhenTheClientEnds(t *testing.T) {
+	s := newSite(t)
+	for _, rest := range []string{"", "Content-Length: 2\r\n\r\n{", "Transfer-Encoding: chunked\r\n\r\n1\r\n{\r\n"} {
+		w := s.connect(t, startOfPost+rest)
+		OK(w.Conn.(*net.TCPConn).CloseWrite())
+		Equal(t, "the reply to "+rest, w.status(), 400)
+	}
+}
+
+func TestABodyIsNotParsedAsAForm(t *testing.T) {
+	post := rawPost("HTTP/1.1", "Content-Type: multipart/form-data; boundary=a\r\n", "text")
+	Equal(t, "the reply", newSite(t).connect(t, post).status(), 201)
 }
 
 func TestABodyIsNeverTakenForARequest(t *testing.T) {
@@ -69,21 +90,45 @@ func TestABodyThatIsTooLargeIsNotAskedFor(t *testing.T) {
 	Equal(t, "the first reply", w.status(), 413)
 }
 
-func TestAClientThatSendsAllBeforeItReadsGetsItsRefusal(t *testing.T) {
-	w := newSite(t).connect(t, startOfPost+"Content-Length: 100000\r\n\r\n")
-	Must(w.replies.Peek(1))
+// canStillSend fails if the server has closed, and so answers with a reset.
+func (w wire) canStillSend() bool {
 	for range 10 {
-		Must(io.WriteString(w, strings.Repeat(" ", 10_000)))
-		time.Sleep(time.Millisecond) // for a reset to arrive
+		if _, err := io.WriteString(w, strings.Repeat(" ", 10_000)); err != nil {
+			return false
+		}
+		time.Sleep(time.Millisecond)
 	}
-	Equal(t, "the reply", []any{w.status(), w.hasEnded()}, []any{413, true})
+	return true
+}
+
+func TestARefusedClientMayFinishSending(t *testing.T) {
+	w := newSite(t).connect(t, startOfPost+"Content-Length: 100000\r\n\r\n")
+	Equal(t, "the reply, the end, and the rest of the body", []any{w.status(), w.hasEnded(), w.canStillSend()}, []any{413, true, true})
+}
+
+func TestAStopDoesNotResetAClientThatHasMoreToSend(t *testing.T) {
+	s := newSite(t)
+	for _, request := range []string{healthCheck, plainPost("last")} {
+		w := s.connect(t, healthCheck+request[:10])
+		Equal(t, "the reply before the stop", w.status(), 200)
+		stopped := s.beginStop(t)
+		Must(io.WriteString(w, request[10:]))
+		Equal(t, request, []any{w.status() / 100, w.hasEnded(), w.canStillSend()}, []any{2, true, true})
+		stopped()
+		s.start()
+	}
 }
 
 func TestARefusedClientThatGoesOnSendingIsDropped(t *testing.T) {
-	w := newSite(t).connect(t, startOfPost+"Content-Length: 1000000000\r\n\r\n")
-	Equal(t, "the reply", w.status(), 413)
-	Eventually(t, "a write fails", func() bool {
-		_, err := io.WriteString(w, "more")
-		return err != nil
-	})
+	s := newSite(t)
+	for pause, piece := range map[time.Duration][]byte{time.Millisecond: {' '}, 0: make([]byte, 1<<20)} {
+		w := s.connect(t, startOfPost+"Content-Length: 1000000000\r\n\r\n")
+		Equal(t, "the reply", w.status(), 413)
+		var err error
+		for sent := 0; err == nil && sent < 64<<20; sent += len(piece) {
+			_, err = w.Write(piece)
+			time.Sleep(pause)
+		}
+		Equal(t, fmt.Sprint("the server hung up: ", err), err != nil && !os.IsTimeout(err), true)
+	}
 }
