@@ -26,8 +26,13 @@ func (s *Server) sendFirstPage(c call, key string) error {
 	if err != nil {
 		return err
 	}
+	defer joinRun()
 	return c.sendReady(jsonType, ready)
 }
+
+// joinRun lets the requests that are ready go first. Pages then leave in a run, so that a proxy on the same
+// machine is woken once and not for each, which can cost a quarter of a cached page.
+func joinRun() { runtime.Gosched() }
 
 func (s *Server) listAny(c call) error {
 	l, err := s.listing(c)
@@ -47,9 +52,7 @@ func (s *Server) listAny(c call) error {
 	if err != nil {
 		return err
 	}
-	// Requests that are ready go first. Cached pages then wait less, and pages like this one leave in a run, so that
-	// a proxy on the same machine is woken once and not for each, which costs a tenth of the page.
-	defer runtime.Gosched()
+	defer joinRun() // which also makes cached pages wait less
 	return c.sendPublic(body)
 }
 
