@@ -46,6 +46,7 @@ func (s *Server) listAny(c call) error {
 		if err != nil {
 			return err
 		}
+		defer joinRun()
 		return c.sendReady(jsonType, ready)
 	}
 	body, err := s.appendList(c.buffer(), &l)
