@@ -11,6 +11,9 @@ import (
 )
 
 func (s *Server) listComments(c call) error {
+	// Requests that are ready go first. Cached pages then wait less behind stored ones, and pages leave in a run, so
+	// that a proxy on the same machine is woken once and not for each, which can cost a quarter of a cached page.
+	defer runtime.Gosched()
 	if c.QueryArgs().Len() > 1 || !c.QueryArgs().Has("thread") {
 		return s.listAny(c)
 	}
@@ -26,13 +29,8 @@ func (s *Server) sendFirstPage(c call, key string) error {
 	if err != nil {
 		return err
 	}
-	defer joinRun()
 	return c.sendReady(jsonType, ready)
 }
-
-// joinRun lets the requests that are ready go first. Pages then leave in a run, so that a proxy on the same
-// machine is woken once and not for each, which can cost a quarter of a cached page.
-func joinRun() { runtime.Gosched() }
 
 func (s *Server) listAny(c call) error {
 	l, err := s.listing(c)
@@ -46,14 +44,12 @@ func (s *Server) listAny(c call) error {
 		if err != nil {
 			return err
 		}
-		defer joinRun()
 		return c.sendReady(jsonType, ready)
 	}
 	body, err := s.appendList(c.buffer(), &l)
 	if err != nil {
 		return err
 	}
-	defer joinRun() // which also makes cached pages wait less
 	return c.sendPublic(body)
 }
 
