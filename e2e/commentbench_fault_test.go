@@ -97,7 +97,7 @@ func TestCommentbenchFailsOnAFaultyServer(t *testing.T) {
 		{"two comments change places", reads, "the order is broken", onPages(func(_ jsonObject, comments []any) {
 			comments[0], comments[1] = comments[1], comments[0]
 		})},
-		{"the total is one short", reads, "the total is 53, and must be from 54 to 54", onPages(func(page jsonObject, _ []any) {
+		{"the total is one short", "hot-read --comments 60 --rate 200 --posts 0", "the total is 53, and must be from 54 to 54", onPages(func(page jsonObject, _ []any) {
 			page["total"] = page["total"].(float64) - 1
 		})},
 		{"a page is one short", reads, "should have 20 comments", onPages(func(page jsonObject, comments []any) { page["comments"] = comments[1:] })},

@@ -51,7 +51,8 @@ func between(phase string, start float64, from, to reading) Span {
 }
 
 // Play runs the phases with no gap between them, so that what one leaves unanswered weighs on the next. It returns
-// their results once every request has ended. After an error, they are of the phases that had begun.
+// their results once every request has ended. After an error, they are of the phases that had begun, as the first
+// always has.
 func (g *Generator) Play(ctx context.Context, address Address, phases ...Phase) ([]Span, error) {
 	ctx, abort := context.WithCancelCause(ctx)
 	defer abort(nil)
@@ -68,9 +69,11 @@ func (g *Generator) Play(ctx context.Context, address Address, phases ...Phase) 
 		running.Go(func() { l.run(ctx) })
 	}
 	var results []Span
-	for i := 0; i < len(phases) && ctx.Err() == nil; i++ {
-		end = end.Add(phases[i].Length)
-		results = append(results, g.watch(ctx, phases[i], i, lanes, end, &last))
+	for i, phase := range phases {
+		end = end.Add(phase.Length)
+		if results = append(results, g.watch(ctx, phase, i, lanes, end, &last)); ctx.Err() != nil {
+			break
+		}
 	}
 	running.Wait()
 	for i := range results {
@@ -110,13 +113,13 @@ func (l *lane) schedule(phases []Phase, start time.Time) {
 	}
 }
 
-// watch samples a phase until its end. The result has rates, and as yet no tallies.
+// watch samples a phase until its end, and at least once. The result has rates, and as yet no tallies.
 func (g *Generator) watch(ctx context.Context, phase Phase, index int, lanes []*lane, end time.Time, last *reading) Span {
 	first, start := *last, g.clock
 	steps := min(max(phase.Length/sampleEvery, 1), maxSamples)
 	step, answered, peak := phase.Length/steps, map[*lane]int{}, 0.0
-	for n := time.Duration(1); n <= steps && ctx.Err() == nil; n++ {
-		sleepUntil(ctx, end.Add((n-steps)*step))
+	for n, goesOn := time.Duration(1), true; n <= steps && goesOn; n++ {
+		goesOn = sleepUntil(ctx, end.Add((n-steps)*step))
 		now := g.read()
 		sample := between(phase.Name, g.clock, *last, now)
 		for _, l := range lanes {

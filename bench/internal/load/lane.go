@@ -89,6 +89,7 @@ func (l *lane) run(ctx context.Context) {
 	}
 }
 
+// closedLoop has each client send at least once, even if a stall has taken all of a short phase.
 func (l *lane) closedLoop(ctx context.Context, s *stint) {
 	sleepUntil(ctx, s.start)
 	var clients sync.WaitGroup
@@ -96,7 +97,7 @@ func (l *lane) closedLoop(ctx context.Context, s *stint) {
 		clients.Go(func() {
 			conn := l.takeConn()
 			defer l.giveBack(conn)
-			for now := time.Now(); now.Before(s.end) && ctx.Err() == nil; {
+			for now, more := time.Now(), true; more && ctx.Err() == nil; more = now.Before(s.end) {
 				now = l.send(conn, ticket{s, now}, now)
 			}
 		})

@@ -2,6 +2,7 @@ package load_test
 
 import (
 	"context"
+	"encoding/json"
 	"errors"
 	"net/http"
 	"net/http/httptest"
@@ -44,6 +45,11 @@ func TestAnOpenLoopDoesNotWaitForAnswers(t *testing.T) {
 	Equal(t, "answered", Must(play(t.Context(), stream, load.Load{Rate: 500}, 100*time.Millisecond)).Answered, 50)
 }
 
+func TestEachClientSendsHoweverShortItsPhase(t *testing.T) {
+	stream := &load.Stream{Name: "s", Send: func(*load.Conn) (string, error) { return "", nil }}
+	Equal(t, "answered", Must(play(t.Context(), stream, load.Load{Clients: 3}, time.Nanosecond)).Answered, 3)
+}
+
 func TestARiseIsExponential(t *testing.T) {
 	var mu sync.Mutex
 	early, begun := 0, time.Now()
@@ -69,6 +75,18 @@ func TestAWrongAnswerEndsTheRun(t *testing.T) {
 		_, err := play(t.Context(), stream, l, time.Hour)
 		Equal(t, "the error", err, wrong)
 	}
+}
+
+func TestARunThatEndsAtOnceStillHasAResult(t *testing.T) {
+	ctx, cancel := context.WithCancel(t.Context())
+	cancel()
+	stream := &load.Stream{Name: "s", Connections: 1, Send: func(*load.Conn) (string, error) { return "", nil }}
+	phase := load.Phase{Length: time.Hour, Loads: []load.Load{{Stream: stream, Rate: 1}}}
+	results, err := new(load.Generator).Play(ctx, load.Address{}, phase, phase)
+	Equal(t, "the error", err, context.Canceled)
+	Equal(t, "phases", len(results), 1)
+	_, err = json.Marshal(results) // a span of no length would have rates that are not numbers
+	Equal(t, "the error of saving it", err, nil)
 }
 
 func TestOnlyA503WithRetryAfterIsARefusal(t *testing.T) {
