@@ -7,7 +7,6 @@ import (
 	"fmt"
 	"slices"
 	"strings"
-	"time"
 )
 
 // What a command can ask of a Batch, and do to it.
@@ -121,7 +120,6 @@ func (b *Batch) Get(id ID) (Quoted, error) {
 func (b *Batch) Standing(id ID) (c Comment, err error) {
 	_, e, err := b.entry(id)
 	e.update(&c)
-	c.Floor, c.Parent, c.Time = e.floor, e.parent, time.UnixMicro(e.time).UTC()
 	return c, err
 }
 

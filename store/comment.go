@@ -93,7 +93,7 @@ type Comment struct {
 	Up, Down  uint32
 	Replies   uint32 // of a top-level comment: its approved descendants
 	Reports   uint32
-	// Decision is the last change of status, if there has been one. Pages leave it out.
+	// Decision is the last change of status, if there has been one.
 	Decision *StatusChange
 }
 
@@ -108,6 +108,9 @@ type Quote struct {
 type Quoted struct {
 	Comment
 	Quote Quote
+	// Plain promises that Text, Author.ID and Author.Name need no escaping in JSON. Only a page sets it,
+	// and whoever changes one of those must clear it.
+	Plain bool
 }
 
 // StatusChange is one decision about a comment.

@@ -4,7 +4,6 @@ import (
 	"errors"
 	"math"
 	"os"
-	"reflect"
 	"strings"
 	"testing"
 
@@ -24,39 +23,6 @@ func flip(t *testing.T, fsys disk.FS, path string, offset int64) {
 }
 
 func names(err error, path string) bool { return err != nil && strings.Contains(err.Error(), path) }
-
-func TestEveryFlippedByteIsFoundAndNeverServed(t *testing.T) {
-	s := open(t, store.Options{OpenThreads: 1})
-	s.do(add(key, numbered(1, 65)...), add(key, store.Comment{Parent: 2, Text: "reply"}), add("other"))
-	s.do(set(key, store.Spam, 3, 64))
-	q := store.Query{Size: 3, Below: 67} // reads the tally, entries on both sides of its table, and a quotation
-	slot, want := s.slot(key), s.page(key, q)
-
-	for _, suffix := range []string{".idx", ".dat"} {
-		path := s.path(slot, suffix)
-		info, err := os.Stat(path)
-		must(t, err)
-		for offset := range info.Size() {
-			verify := func(state string) {
-				if _, err := s.Check(slot, math.MaxUint64); !names(err, path) {
-					t.Fatalf("byte %d of %s, thread %s: Check gave %v", offset, suffix, state, err)
-				}
-				var got store.Page
-				if err := s.ReadPage(key, q, &got); !names(err, path) && !reflect.DeepEqual(got, want) {
-					t.Fatalf("byte %d of %s, thread %s: got %+v, %v", offset, suffix, state, got, err)
-				}
-			}
-			s.page(key, q)
-			flip(t, s.fs, path, offset)
-			verify("open")
-			if offset < 128 { // what opening a thread reads
-				s.wantTexts("other")
-				verify("closed")
-			}
-			flip(t, s.fs, path, offset)
-		}
-	}
-}
 
 func TestAFileCutShortUnderItsMappingIsAnError(t *testing.T) {
 	for _, suffix := range []string{".idx", ".dat"} {

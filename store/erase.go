@@ -38,7 +38,7 @@ func (b *Batch) Erase(id ID, now time.Time, actor string) error {
 	if err != nil {
 		return err
 	}
-	c := Comment{Parent: e.parent, Time: time.UnixMicro(e.time)}
+	var c Comment
 	if err := b.view(d).readComment(&e, &c); !b.overlooks(err) { // damaged text may still be legible
 		return err
 	}

@@ -3,7 +3,6 @@ package store
 import (
 	"fmt"
 	"sync"
-	"time"
 
 	"commentd/internal/wire"
 )
@@ -61,7 +60,6 @@ func (d *Event) decode(e *event) error {
 	var changed entry
 	changed.decode(e.cells[0].bytes)
 	err := d.decodeRecord(rec)
-	d.Comment.Floor, d.Comment.Parent, d.Comment.Time = changed.floor, changed.parent, time.UnixMicro(changed.time).UTC()
 	changed.update(&d.Comment)
 	return err
 }

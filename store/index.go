@@ -27,6 +27,7 @@ const (
 	flagWithdrawn = 4
 	flagReported  = 8
 	flagErased    = 16
+	flagPlain     = 128 // for Quoted.Plain, in a comment's record and never in an entry
 )
 
 var indexFormat = wire.Format{Magic: "cdIX", Version: 1}
@@ -171,8 +172,9 @@ func (e *entry) tally() (t tally) {
 	return t
 }
 
-// update brings a comment, as decoded from its data record, up to date.
+// update sets all that the entry knows of a comment, which overrules its record.
 func (e *entry) update(c *Comment) {
+	c.Floor, c.Parent, c.Time = e.floor, e.parent, time.UnixMicro(e.time).UTC()
 	c.Status, c.Version, c.Moderated = e.status, e.version, e.flags&(flagModerated|flagErased) != 0
 	c.Reported, c.Erased = e.flags&flagReported != 0, e.flags&flagErased != 0
 	c.Edited, c.Withdrawn = e.flags&flagEdited != 0, e.flags&flagWithdrawn != 0

@@ -3,7 +3,6 @@ package store
 import (
 	"cmp"
 	"fmt"
-	"slices"
 )
 
 // Query asks for one page of a thread's approved comments. Of Below, Above, Around and Page,
@@ -34,7 +33,7 @@ type Page struct {
 	Exact bool
 	// Older and Newer report whether approved comments lie beyond those on the page.
 	Older, Newer bool
-	Comments     []Quoted
+	Comments     []Quoted // without Origin, Attrs or Decision
 	// Room, if it is large enough, is where ReadPage and ReadRanks put the comments' bytes. Their strings
 	// then change when it is used again, and must not be kept.
 	Room []byte
@@ -55,7 +54,7 @@ func (s *Store) ReadPage(key string, q Query, page *Page) error {
 		return fmt.Errorf("a page cannot have %d comments", q.Size)
 	}
 	err := s.readKey(key, page, func(v *view) error {
-		v.topLevel = q.TopLevel
+		v.topLevel, v.newestFirst = q.TopLevel, !q.Oldest
 		page.Number, page.Total = max(q.Page, 1), int(v.in(v.tally))
 		byNumber := q.Below == 0 && q.Above == 0 && q.Around.Floor == 0
 		if byNumber && !q.Exact && !q.TopLevel && !s.NearEnd(page.Number, Pages(page.Total, q.Size)) {
@@ -74,9 +73,6 @@ func (s *Store) ReadPage(key string, q Query, page *Page) error {
 		if c := &page.Comments[i]; c.Status != Approved {
 			*c = Quoted{Comment: Comment{Floor: c.Floor, Replies: c.Replies}}
 		}
-	}
-	if !q.Oldest {
-		slices.Reverse(page.Comments)
 	}
 	return err
 }

@@ -69,8 +69,8 @@ func (v *view) readOne(floor uint32) (e entry, err error) {
 // readAtOnce is how many comments ReadEach fetches together.
 const readAtOnce = 32
 
-// ReadEach visits comments of any status and any threads in turn, for much less than a Get of each. A comment has no
-// Decision. It and its thread are valid during the visit, which must not call the store. One that cannot be read
+// ReadEach visits comments of any status and any threads in turn, for much less than a Get of each. A comment is as on a
+// Page. It and its thread are valid during the visit, which must not call the store. One that cannot be read
 // is given to failed instead, and an error from that ends the reading.
 func (s *Store) ReadEach(ids []ID, visit func(ID, *Quoted, *Thread), failed func(error) error) (err error) {
 	for some := range slices.Chunk(ids, readAtOnce) {
@@ -92,7 +92,7 @@ func (s *Store) ReadEach(ids []ID, visit func(ID, *Quoted, *Thread), failed func
 // readVisited takes the comment's thread if the caller has acquired that.
 func (s *Store) readVisited(t *thread, id ID, visit func(ID, *Quoted, *Thread)) error {
 	read := func(v *view) error {
-		v.room = v.records[:0]
+		v.room, v.forPage = v.records[:0], true
 		_, err := v.readOne(id.Floor)
 		if err != nil {
 			return err
@@ -143,6 +143,7 @@ func (s *Store) ReadReplies(root ID, above uint32, size int, page *Page) error {
 		return err
 	}
 	return s.withThread(root.Slot, func(v *view) error {
+		v.forPage = true
 		err := v.locked(func() error {
 			var e entry
 			if root.Floor < 1 || root.Floor > v.floors || v.state == Hidden {
@@ -239,6 +240,7 @@ func (s *Store) readKey(key string, page *Page, choose func(*view) error) error 
 		return choose(&view{thread: new(thread)})
 	}
 	return s.withAcquired(t, func(v *view) error {
+		v.room, v.forPage = page.Room[:0], true
 		err := v.locked(func() error {
 			page.Slot, page.Position, page.Total, page.Outline = v.slot, v.position, v.listed(), v.outline()
 			if v.state == Hidden {
@@ -246,7 +248,7 @@ func (s *Store) readKey(key string, page *Page, choose func(*view) error) error 
 			}
 			return choose(v)
 		})
-		if v.room = page.Room[:0]; err == nil {
+		if err == nil {
 			page.Comments, err = v.readPicked(page.Comments)
 		}
 		return err

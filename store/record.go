@@ -7,6 +7,7 @@ import (
 	"time"
 	"unsafe"
 
+	"commentd/internal/jsonstring"
 	"commentd/internal/wire"
 )
 
@@ -97,11 +98,12 @@ func (c *Comment) flags() byte {
 	return flagIf(c.Edited, flagEdited) | flagIf(c.Reported, flagReported) | flagIf(c.Erased, flagErased)
 }
 
-// appendBody takes the offset of the record that this one replaces, or 0.
+// appendBody takes the offset of the record that this one replaces, or 0. Both decode and decodeWords read it.
 func (c *Comment) appendBody(dst []byte, previous int64) []byte {
 	dst = binary.AppendUvarint(dst, uint64(previous))
 	dst = le.AppendUint64(dst, uint64(c.Time.UnixMicro()))
-	dst = append(dst, byte(c.Status), byte(c.Author.Kind), c.flags())
+	plain := jsonstring.IsPlain(c.Text) && jsonstring.IsPlain(c.Author.ID) && jsonstring.IsPlain(c.Author.Name)
+	dst = append(dst, byte(c.Status), byte(c.Author.Kind), c.flags()|flagIf(plain, flagPlain))
 	for _, n := range [...]uint32{c.Version, c.Parent, c.Up, c.Down} {
 		dst = binary.AppendUvarint(dst, uint64(n))
 	}
@@ -123,10 +125,24 @@ func (c *Comment) decode(rec record) error {
 	c.Status, c.Author.Kind = Status(r.Byte()), AuthorKind(r.Byte())
 	flags := r.Byte()
 	c.Edited, c.Reported, c.Erased = flags&flagEdited != 0, flags&flagReported != 0, flags&flagErased != 0
-	r.Uint32s(&c.Version, &c.Parent, &c.Up, &c.Down)
+	c.Version, c.Parent, c.Up, c.Down = r.Uint32(), r.Uint32(), r.Uint32(), r.Uint32()
 	r.Texts(&c.Author.ID, &c.Author.Name, &c.Author.Picture, &c.Author.Region, &c.Text, &c.Origin.Source, &c.Origin.ID, &c.Origin.Author)
 	c.Attrs = readAttrs(&r)
 	return r.Err()
+}
+
+// decodeWords is decode for Author and Text alone, which is all that a page needs besides the entry.
+func (c *Comment) decodeWords(rec record) (plain bool, err error) {
+	r := wire.NewReader(rec.body)
+	r.SkipUints(1)
+	if fixed := r.Take(11); !r.Failed() { // time, status, kind and flags
+		c.Author.Kind, plain = AuthorKind(fixed[9]), fixed[10]&flagPlain != 0
+	}
+	r.SkipUints(4)
+	if r.Texts(&c.Author.ID, &c.Author.Name, &c.Author.Picture, &c.Author.Region, &c.Text); r.Failed() {
+		return false, wire.ErrMalformed
+	}
+	return plain, nil
 }
 
 // statusRecord is a change, and the version that it gave its comment.

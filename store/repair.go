@@ -71,7 +71,7 @@ func (s *Store) keepAside(dir string, old *remains) error {
 }
 
 // repair copies the whole records to a new data file, and derives the index from what it writes.
-// A data file that has no damage comes out byte for byte as it was.
+// A data file that has no damage comes out byte for byte as it was, but that a comment may gain flagPlain.
 type repair struct {
 	from     *remains
 	erased   map[uint32]bool

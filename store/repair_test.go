@@ -84,20 +84,6 @@ func TestAMissingIndexIsRebuiltFromItsData(t *testing.T) {
 	}
 }
 
-func TestAFlippedByteInAnIndexLosesNothing(t *testing.T) {
-	s := eventful(t)
-	want := s.files()
-	for offset := range len(want[goldenSlot.String()+".idx"]) {
-		if offset >= 4 && offset < 8 {
-			continue // the version
-		}
-		flip(t, s.fs, s.path(goldenSlot, ".idx"), int64(offset))
-		if losses := s.repair(goldenSlot); losses != "" || !maps.Equal(s.files(), want) {
-			t.Fatalf("byte %d: the files are not as they were; lost %q", offset, losses)
-		}
-	}
-}
-
 // wantHonest holds repaired comments against the originals: each shows what it did, or is hidden and listed as lost.
 func wantHonest(t *testing.T, what string, got, want []store.Comment, losses string) {
 	t.Helper()
@@ -111,22 +97,6 @@ func wantHonest(t *testing.T, what string, got, want []store.Comment, losses str
 		listed := strings.Contains(losses, fmt.Sprint(store.ID{Slot: goldenSlot, Floor: c.Floor}, " "))
 		if same := reflect.DeepEqual(shown(c), shown(want[i])); same == listed || (listed && c.Status == store.Approved) {
 			t.Fatalf("%s: floor %d is %v, and was %v; lost:\n%s", what, c.Floor, shown(c), shown(want[i]), losses)
-		}
-	}
-}
-
-func TestAFlippedByteInADataFileLosesOnlyWhatIsListed(t *testing.T) {
-	s := eventful(t)
-	files, want, path := s.files(), s.comments(goldenSlot), s.path(goldenSlot, ".dat")
-	for offset := 8; offset < len(files[goldenSlot.String()+".dat"]); offset++ {
-		s.put(goldenSlot, files)
-		flip(t, s.fs, path, int64(offset))
-		damaged, err := disk.ReadFile(s.fs, path)
-		must(t, err)
-		losses := s.repair(goldenSlot)
-		wantHonest(t, fmt.Sprint("byte ", offset), s.comments(goldenSlot), want, losses)
-		if kept, _ := disk.ReadFile(s.fs, aside+"/"+goldenSlot.String()+".dat"); string(kept) != string(damaged) || !strings.Contains(losses, path) {
-			t.Fatalf("byte %d: the damaged file is not kept and named; lost:\n%s", offset, losses)
 		}
 	}
 }

@@ -20,7 +20,11 @@ type view struct {
 	tail  []byte           // the end of the data, not yet in the data file
 	// topLevel makes the list that of the top-level comments which are approved or have approved replies.
 	topLevel bool
-	room     []byte // for the next copy of records, which is otherwise allocated
+	// forPage leaves out a comment's Origin and Attrs, and finds out whether it is Plain.
+	forPage bool
+	// newestFirst makes readPicked reverse the order of picking.
+	newestFirst bool
+	room        []byte // for the next copy of records, which is otherwise allocated
 
 	*scratch
 }
@@ -36,7 +40,7 @@ type scratch struct {
 	chunkOffset int64
 	lone        [entrySize]byte
 	table       [tableSize]byte
-	entries     []entry
+	entries     []entry // those picked, each followed by its parent if it has one
 	extents     []extent
 }
 
@@ -156,25 +160,29 @@ func (v *view) readRecord(x extent) (record, error) {
 	return v.verify(x, copied)
 }
 
-// decodeComment decodes a copy of the record that an entry points to.
-func (v *view) decodeComment(e *entry, copied []byte, c *Comment) error {
+// decodeComment decodes a copy of the record that an entry points to. Unless v.forPage, plain is false.
+func (v *view) decodeComment(e *entry, copied []byte, c *Comment) (plain bool, err error) {
 	rec, err := v.verify(e.record, copied)
 	if err != nil {
-		return err
+		return false, err
+	} else if v.forPage {
+		plain, err = c.decodeWords(rec)
+	} else {
+		err = c.decode(rec)
 	}
-	if !rec.kind.holdsComment() || rec.floor != e.floor || c.decode(rec) != nil {
-		return v.data.damage(e.record.offset, "the record is not the comment of floor %d", e.floor)
+	if err != nil || !rec.kind.holdsComment() || rec.floor != e.floor {
+		return false, v.data.damage(e.record.offset, "the record is not the comment of floor %d", e.floor)
 	}
 	e.update(c)
-	return nil
+	return plain, nil
 }
 
 func (v *view) readComment(e *entry, c *Comment) error {
 	copied, err := v.copyRecords([]extent{e.record})
-	if err != nil {
-		return err
+	if err == nil {
+		_, err = v.decodeComment(e, copied, c)
 	}
-	return v.decodeComment(e, copied, c)
+	return err
 }
 
 // recordAt reads a record whose length is not known.
@@ -230,74 +238,4 @@ func (v *view) description() (*Thread, error) {
 func (v *view) info() (Thread, error) {
 	thread, err := v.description()
 	return *thread, err
-}
-
-// pick notes a comment for readPicked, followed by its parent if it has one.
-func (v *view) pick(e *entry) error {
-	v.entries = append(v.entries, *e)
-	if e.parent == 0 {
-		return nil
-	}
-	v.entries = append(v.entries, entry{})
-	return v.readLoneEntry(e.parent, &v.entries[len(v.entries)-1])
-}
-
-// readPicked appends the picked comments to dst. Their strings share one allocation.
-func (v *view) readPicked(dst []Quoted) ([]Quoted, error) {
-	picked := v.entries
-	v.entries, v.extents = v.entries[:0], v.extents[:0]
-	for i := range picked {
-		v.extents = append(v.extents, picked[i].record)
-	}
-	if len(v.tail) == 0 && len(v.extents) > 1 {
-		v.data.prefetch(v.extents)
-	}
-	copied, err := v.copyRecords(v.extents)
-	if err != nil {
-		return nil, err
-	}
-	var pinned []uint32
-	if v.hasPins {
-		thread, err := v.description()
-		if err != nil {
-			return nil, err
-		}
-		pinned = thread.Pinned
-	}
-	next := func() (e *entry, record []byte) {
-		e, record = &picked[0], copied[:picked[0].record.length]
-		picked, copied = picked[1:], copied[len(record):]
-		return e, record
-	}
-	for len(picked) > 0 {
-		dst = append(dst, Quoted{})
-		q := &dst[len(dst)-1]
-		e, record := next()
-		if err := v.decodeComment(e, record, &q.Comment); err != nil {
-			return nil, err
-		}
-		if q.Pinned = slices.Contains(pinned, e.floor); e.parent == 0 {
-			continue
-		}
-		if e, record = next(); e.status == Approved {
-			var parent Comment
-			if err := v.decodeComment(e, record, &parent); err != nil {
-				return nil, err
-			}
-			q.Quote = Quote{Public: true, Name: parent.Author.Name, Text: parent.Text}
-		}
-	}
-	return dst, nil
-}
-
-// pickFloor picks one comment, whatever its status.
-func (v *view) pickFloor(floor uint32) error {
-	if floor < 1 || floor > v.floors {
-		return ErrNotFound
-	}
-	var e entry
-	if err := v.readLoneEntry(floor, &e); err != nil {
-		return err
-	}
-	return v.pick(&e)
 }

@@ -4,6 +4,7 @@ import (
 	"slices"
 	"strconv"
 
+	"commentd/internal/jsonstring"
 	"commentd/pagecache"
 	"commentd/store"
 )
@@ -26,7 +27,7 @@ func (h *heading) append(dst []byte) []byte {
 	if h.isBoard {
 		label = `{"topic":`
 	}
-	dst = append(append(AppendString(append(dst, label...), h.key), `,"state":"`...), h.state...)
+	dst = append(append(jsonstring.Append(append(dst, label...), h.key), `,"state":"`...), h.state...)
 	dst = appendNumber(dst, `","total":`, h.total)
 	dst = appendNumber(dst, `,"page":`, h.number)
 	dst = appendNumber(dst, `,"pages":`, store.Pages(h.total, h.size))
@@ -39,7 +40,7 @@ func (h *heading) append(dst []byte) []byte {
 
 func (h *heading) appendLink(dst []byte, given string, toNewer bool) []byte {
 	if given != "" {
-		return AppendString(dst, given)
+		return jsonstring.Append(dst, given)
 	}
 	floor := h.olderThan
 	if toNewer {
@@ -61,8 +62,10 @@ func appendStoredHeading(dst []byte, key string, q store.Query, page *store.Page
 }
 
 func appendAll(dst []byte, page *store.Page) []byte {
+	p := penFor(page.Slot)
 	for i := range page.Comments {
-		dst = AppendComment(separate(dst), page.Slot, &page.Comments[i])
+		c := &page.Comments[i]
+		dst = appendCounts(p.appendFixedPart(separate(dst), c), countsOf(c))
 	}
 	return dst
 }

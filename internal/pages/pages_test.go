@@ -115,6 +115,31 @@ func TestAPageHasTheShapeOfTheContract(t *testing.T) {
 	}
 }
 
+func TestEachStringIsEscapedThoughTheOthersNeedNot(t *testing.T) {
+	const plain, special = "a plain text", `a","b":"\`
+	type words struct {
+		Author struct{ ID, Name, Picture, Region string }
+		Text   string
+	}
+	var want []words
+	s := newSite(t, 0)
+	for i := range 7 {
+		f := slices.Repeat([]string{plain}, 7)
+		f[i] = special
+		s.post(store.Comment{Author: store.Author{ID: f[0], Name: f[1], Picture: f[2], Region: f[3]}, Text: f[4]})
+		want = append(want, words{struct{ ID, Name, Picture, Region string }{f[0], f[1], f[2], f[3]}, f[4]})
+	}
+	s.do(func(b *store.Batch) error { return b.Edit(store.ID{Slot: s.slot, Floor: 7}, special, nil) })
+	want[6].Text = special
+	for _, size := range []int{7, pages.DefaultSize} { // from the store, and from the cache
+		var got struct{ Comments []words }
+		must(t, json.Unmarshal([]byte(s.body(store.Query{Size: size, Page: 1, Oldest: true})), &got))
+		if !slices.Equal(got.Comments, want) {
+			t.Errorf("got  %v\nwant %v", got.Comments, want)
+		}
+	}
+}
+
 func TestAnUnknownThreadIsAnEmptyList(t *testing.T) {
 	const want = `{"thread":"nobody","state":"open","total":0,"page":1,"pages":0,"size":20,"exact":true,"next":null,"prev":null,"comments":[]}`
 	ready, err := newSite(t, 0).First("nobody")

@@ -1,10 +1,9 @@
 package pages
 
 import (
-	"bytes"
 	"strconv"
-	"time"
 
+	"commentd/internal/jsonstring"
 	"commentd/internal/plaintext"
 	"commentd/pagecache"
 	"commentd/store"
@@ -15,47 +14,54 @@ const quoteCharacters = 140
 // AppendComment appends a comment as a JSON object. Extra holds further names and values, in
 // pairs; those with an empty value are left out.
 func AppendComment(dst []byte, slot store.Slot, c *store.Quoted, extra ...string) []byte {
-	return appendCounts(appendExtra(appendFixedPart(dst, slot, c), extra), countsOf(c))
+	p := penFor(slot)
+	return appendCounts(appendExtra(p.appendFixedPart(dst, c), extra), countsOf(c))
 }
 
 func appendExtra(dst []byte, extra []string) []byte {
 	for ; len(extra) >= 2; extra = extra[2:] {
 		if extra[1] != "" {
-			dst = AppendString(append(AppendString(append(dst, ','), extra[0]), ':'), extra[1])
+			dst = jsonstring.Append(append(jsonstring.Append(append(dst, ','), extra[0]), ':'), extra[1])
 		}
 	}
 	return dst
 }
 
 // appendFixedPart opens a comment's object and appends what stays true while it is cached.
-func appendFixedPart(dst []byte, slot store.Slot, c *store.Quoted) []byte {
-	dst = store.ID{Slot: slot, Floor: c.Floor}.Append(append(dst, `{"id":"`...))
-	floor := dst[bytes.LastIndexByte(dst, '-')+1:]
-	dst = append(append(dst, `","floor":`...), floor...)
-	dst = AppendString(append(dst, `,"author":{"id":`...), c.Author.ID)
-	dst = AppendString(append(dst, `,"name":`...), c.Author.Name)
+func (p *pen) appendFixedPart(dst []byte, c *store.Quoted) []byte {
+	dst = p.appendID(append(dst, `{"id":"`...), c.Floor)
+	dst = p.appendFloor(append(dst, `","floor":`...), c.Floor)
+	dst = appendWords(append(dst, `,"author":{"id":`...), c.Author.ID, c.Plain)
+	dst = appendWords(append(dst, `,"name":`...), c.Author.Name, c.Plain)
 	dst = append(append(append(dst, `,"kind":"`...), c.Author.Kind.String()...), '"')
 	if c.Author.Picture != "" || c.Author.Region != "" {
 		dst = appendExtra(dst, []string{"picture", c.Author.Picture, "region", c.Author.Region})
 	}
-	if dst = AppendString(append(dst, `},"text":`...), c.Text); c.Edited {
+	if dst = appendWords(append(dst, `},"text":`...), c.Text, c.Plain); c.Edited {
 		dst = append(dst, `,"edited":true`...)
 	}
 	if c.Pinned {
 		dst = append(dst, `,"pinned":true`...)
 	}
-	dst = append(c.Time.AppendFormat(append(dst, `,"time":"`...), time.RFC3339Nano), '"')
+	dst = append(p.appendTime(append(dst, `,"time":"`...), c.Time), '"')
 	if c.Parent == 0 {
 		return dst
 	}
-	dst = store.ID{Slot: slot, Floor: c.Parent}.Append(append(dst, `,"parent":"`...))
+	dst = p.appendID(append(dst, `,"parent":"`...), c.Parent)
 	dst = appendNumber(dst, `","quote":{"floor":`, int(c.Parent))
 	if !c.Quote.Public {
 		return append(dst, `,"removed":true}`...)
 	}
-	dst = AppendString(append(dst, `,"name":`...), c.Quote.Name)
-	dst = AppendString(append(dst, `,"text":`...), plaintext.Prefix(c.Quote.Text, quoteCharacters))
+	dst = jsonstring.Append(append(dst, `,"name":`...), c.Quote.Name)
+	dst = jsonstring.Append(append(dst, `,"text":`...), plaintext.Prefix(c.Quote.Text, quoteCharacters))
 	return append(dst, '}')
+}
+
+func appendWords(dst []byte, text string, plain bool) []byte {
+	if plain {
+		return jsonstring.AppendPlain(dst, text)
+	}
+	return jsonstring.Append(dst, text)
 }
 
 // appendCounts closes a comment's object.
@@ -81,9 +87,9 @@ func countsOf(c *store.Quoted) pagecache.Counts {
 
 func renderItems(page *store.Page) []pagecache.Item {
 	items := make([]pagecache.Item, len(page.Comments))
-	var text []byte
+	p, text := penFor(page.Slot), make([]byte, 0, 1024)
 	for i := range page.Comments {
-		text = appendFixedPart(text[:0], page.Slot, &page.Comments[i])
+		text = p.appendFixedPart(text[:0], &page.Comments[i])
 		items[i] = pagecache.Item{Text: string(text), Counts: countsOf(&page.Comments[i])}
 	}
 	return items

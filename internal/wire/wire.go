@@ -119,26 +119,29 @@ func (r *Reader[T]) Count() int {
 // Text returns what AppendString wrote.
 func (r *Reader[T]) Text() T { return r.Take(r.Uint()) }
 
-// Texts sets each to the next Text. Like Uint32s, it makes no call for a varint of one byte, as most are.
+// Texts sets each to the next Text. It makes no call for a varint of one byte, as most are.
 func (r *Reader[T]) Texts(into ...*T) {
+	encoded, at := r.encoded, r.at
 	for _, text := range into {
-		if start := r.at + 1; r.More() && r.encoded[r.at] < 0x80 && start+int(r.encoded[r.at]) <= len(r.encoded) {
-			r.at = start + int(r.encoded[r.at])
-			*text = r.encoded[start:r.at]
+		if at < len(encoded) && int(encoded[at]) < min(0x80, len(encoded)-at) {
+			end := at + 1 + int(encoded[at])
+			*text, at = encoded[at+1:end], end
 		} else {
+			r.at = at
 			*text = r.Text()
+			at = r.at
 		}
 	}
+	r.at = at
 }
 
-// Uint32s sets each to the next Uint32.
-func (r *Reader[T]) Uint32s(into ...*uint32) {
-	for _, n := range into {
-		if r.More() && r.encoded[r.at] < 0x80 {
-			*n = uint32(r.encoded[r.at])
-			r.at++
-		} else {
-			*n = r.Uint32()
-		}
+// SkipUints passes over some varints.
+func (r *Reader[T]) SkipUints(count int) {
+	at := r.at
+	for ; count > 0 && at < len(r.encoded); at++ {
+		count -= int(^r.encoded[at] >> 7)
+	}
+	if r.at = at; count > 0 {
+		r.Fail()
 	}
 }

@@ -10,7 +10,7 @@ import (
 
 	"commentd/bench/internal/ledger"
 	"commentd/bench/internal/load"
-	"commentd/internal/pages"
+	"commentd/internal/jsonstring"
 )
 
 const (
@@ -20,7 +20,7 @@ const (
 )
 
 func (s *Site) decide(conn *load.Conn, send sender, t *ledger.Thread, id string, serial int, status string) error {
-	body := fmt.Appendf(nil, `{"ids":[%s],"status":"%s"}`, pages.AppendString(nil, id), status)
+	body := fmt.Appendf(nil, `{"ids":[%s],"status":"%s"}`, jsonstring.Append(nil, id), status)
 	reply, err := send(conn, load.Request{Method: http.MethodPost, Path: "/api/v1/admin/comments/status", Token: s.AdminToken, Body: body})
 	if err != nil {
 		return err

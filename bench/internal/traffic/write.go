@@ -7,7 +7,7 @@ import (
 
 	"commentd/bench/internal/ledger"
 	"commentd/bench/internal/load"
-	"commentd/internal/pages"
+	"commentd/internal/jsonstring"
 )
 
 // PostConnections is enough to fill the daemon's line of waiting posts, and the batch before it.
@@ -17,11 +17,11 @@ const PostConnections = 10_000
 func (s *Site) post(conn *load.Conn, send sender, t *ledger.Thread, toHold bool, parent string) (ledger.Comment, error) {
 	n, serial := s.posts.Add(1), t.BeginPost(toHold)
 	posted := ledger.Comment{Text: t.Text(serial)}
-	body := pages.AppendString(append(make([]byte, 0, 128+len(posted.Text)), `{"thread":`...), t.Key)
-	body = pages.AppendString(append(body, `,"name":`...), t.Name(serial))
-	body = pages.AppendString(append(body, `,"text":`...), posted.Text)
+	body := jsonstring.Append(append(make([]byte, 0, 128+len(posted.Text)), `{"thread":`...), t.Key)
+	body = jsonstring.Append(append(body, `,"name":`...), t.Name(serial))
+	body = jsonstring.Append(append(body, `,"text":`...), posted.Text)
 	if parent != "" {
-		body = pages.AppendString(append(body, `,"parent":`...), parent)
+		body = jsonstring.Append(append(body, `,"parent":`...), parent)
 	}
 	reply, err := send(conn, load.Request{
 		Method: http.MethodPost, Path: "/api/v1/comments", Body: append(body, '}'),
