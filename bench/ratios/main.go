@@ -36,6 +36,7 @@ var benchmarks = []struct {
 	{"votes", votes},
 	{"board", boards},
 	{"post", posts},
+	{"aftermath", aftermath},
 	{"spread", spreadPosts},
 	{"burst", burst},
 	{"moderation-storm", moderationStorm},

@@ -9,6 +9,7 @@ import (
 
 	"commentd/internal/disk"
 	"commentd/internal/wordlist"
+	"commentd/internal/yield"
 	"commentd/store"
 )
 
@@ -78,6 +79,7 @@ type search struct {
 	outside  map[store.Slot]bool // of Filter.Channels
 	budget   int
 	deadline time.Time
+	job      *yield.Job
 	last     store.Ref
 	err      error
 }
@@ -102,7 +104,7 @@ func (d *Desk) Find(f *Filter) (Found, error) {
 		d.views.Nudge()
 		s.Delay = new(d.views.Delay())
 	}
-	switch s.deadline = time.Now().Add(timeBudget); {
+	switch s.deadline, s.job = time.Now().Add(timeBudget), yield.Begin(); {
 	case f.IDs != nil:
 		err = s.walkIDs()
 	case fromView:
@@ -203,7 +205,12 @@ func (s *search) walkThread() error {
 }
 
 func (s *search) visit(r store.Ref) bool {
-	if len(s.Items) == s.Size || s.Scanned == s.budget || (s.Scanned%64 == 63 && time.Now().After(s.deadline)) {
+	late := false
+	if s.Scanned%64 == 63 {
+		s.job.Pause()
+		late = time.Now().After(s.deadline)
+	}
+	if len(s.Items) == s.Size || s.Scanned == s.budget || late {
 		s.Next = new(s.last)
 		return false
 	}

@@ -7,6 +7,7 @@ import (
 	"commentd/internal/disk"
 	"commentd/internal/wordlist"
 	"commentd/internal/writer"
+	"commentd/internal/yield"
 	"commentd/store"
 )
 
@@ -14,9 +15,10 @@ import (
 // Channels, Text (which looks at keys and titles), After and Size.
 func (d *Desk) Threads(f *Filter) (threads []store.StoredThread, next *store.Ref, err error) {
 	d.views.Nudge()
-	terms, deadline := wordlist.NewSearch(f.Text), time.Now().Add(timeBudget)
+	terms, deadline, job := wordlist.NewSearch(f.Text), time.Now().Add(timeBudget), yield.Begin()
 	var last *store.Ref
 	scanErr := d.views.Threads(*cmp.Or(f.After, new(store.Ref)), func(place store.Ref) bool {
+		job.Pause()
 		if last != nil && (len(threads) == f.Size || time.Now().After(deadline)) {
 			next = last
 			return false

@@ -10,6 +10,7 @@ import (
 	"github.com/cockroachdb/pebble/v2/vfs"
 
 	"commentd/internal/disk"
+	"commentd/internal/yield"
 )
 
 // pebbleFS lets Pebble work through a disk.FS. It leaves out what Pebble needs only for its
@@ -28,7 +29,11 @@ func (p pebbleFS) Create(name string, _ vfs.DiskWriteCategory) (vfs.File, error)
 	if err := p.syncBeforeMarker(name); err != nil {
 		return nil, err
 	}
-	return p.open(name, disk.Replace)
+	file, err := p.open(name, disk.Replace)
+	if err == nil && filepath.Ext(name) == ".sst" {
+		file = pausingFile{file, yield.Begin()}
+	}
+	return file, err
 }
 
 func (p pebbleFS) Remove(name string) error {
@@ -102,6 +107,17 @@ func (*pebbleFile) SyncTo(int64) (bool, error)    { return false, nil }
 func (*pebbleFile) Preallocate(_, _ int64) error  { return nil }
 func (*pebbleFile) Prefetch(_, _ int64) error     { return nil }
 func (*pebbleFile) Fd() uintptr                   { return vfs.InvalidFd }
+
+// pausingFile is the output of a flush or a compaction, and makes that share the processor with requests.
+type pausingFile struct {
+	vfs.File
+	job *yield.Job
+}
+
+func (f pausingFile) Write(p []byte) (int, error) {
+	f.job.Pause()
+	return f.File.Write(p)
+}
 
 type pebbleInfo struct{ fs.FileInfo }
 

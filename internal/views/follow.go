@@ -4,6 +4,7 @@ import (
 	"encoding/binary"
 	"errors"
 	"log/slog"
+	"maps"
 	"slices"
 
 	"commentd/internal/disk"
@@ -53,8 +54,10 @@ func (v *Views) step() error {
 		}
 	}
 	v.steps.Add(1)
-	v.position.Store(v.progress.position)
-	v.freshAt.Store(max(v.freshAt.Load(), u.seen))
+	if !v.progress.relisting { // until then, the commands that the store stands in for have not been seen
+		v.position.Store(v.progress.position)
+		v.freshAt.Store(max(v.freshAt.Load(), u.seen))
+	}
 	return nil
 }
 
@@ -177,6 +180,9 @@ func (u *update) commit() error {
 		if changed[topic], err = u.changeBoard(topic, refs); err != nil {
 			return err
 		}
+	}
+	if u.progress.relisting { // no replay tells this again, so it must last wherever the job's progress does
+		maps.Copy(u.values, u.busy.takeUnsaved())
 	}
 	if err := u.table.Add(u.listed); err != nil {
 		return err

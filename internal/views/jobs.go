@@ -1,6 +1,7 @@
 package views
 
 import (
+	"errors"
 	"log/slog"
 
 	"commentd/internal/disk"
@@ -40,12 +41,8 @@ func (u *update) runJob(from store.ID, room int) (left int, err error) {
 		}
 	}
 	if u.progress.relisting {
-		authors, err := u.store.Authors(from.Slot, from.Floor, len(comments))
-		if err = skipDamage(err); err != nil {
+		if err := errors.Join(u.relist(from, comments), u.recheckScores(from, comments)); err != nil {
 			return 0, err
-		}
-		for i, author := range authors {
-			u.list(ref{Time: comments[i].Time.UnixMicro(), ID: store.ID{Slot: from.Slot, Floor: comments[i].Floor}}, author)
 		}
 	}
 	key := string(slotKey(jobSpace, from.Slot))
@@ -57,6 +54,15 @@ func (u *update) runJob(from store.ID, room int) (left int, err error) {
 	m.leaving, u.values[key] = nil, nil
 	u.saveMembership(from.Slot, m)
 	return room - len(comments), err
+}
+
+// relist enters the comments from a floor on in the moderators' lists.
+func (u *update) relist(from store.ID, comments []store.Summary) error {
+	authors, err := u.store.Authors(from.Slot, from.Floor, len(comments))
+	for i, author := range authors {
+		u.list(ref{Time: comments[i].Time.UnixMicro(), ID: store.ID{Slot: from.Slot, Floor: comments[i].Floor}}, author)
+	}
+	return skipDamage(err)
 }
 
 // rebuild gives the next threads of the store a job each.

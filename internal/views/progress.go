@@ -41,7 +41,8 @@ type progress struct {
 	// rebuilding says that the threads from next on have yet to be read from the store.
 	rebuilding bool
 	next       store.Slot
-	// relisting says that jobs also fill the moderators' lists. It lasts until the last job of a rebuilding is done.
+	// relisting says that jobs stand in for commands that the views never saw, and so also fill the moderators' lists
+	// and check the scores. It lasts until the last job of a rebuilding is done.
 	relisting bool
 	// scanning says that there may be a job, or rebuilding, to do. It is not stored.
 	scanning bool
@@ -66,8 +67,9 @@ func (v *Views) loadProgress() error {
 	if p.position > v.writer.Position() {
 		return fmt.Errorf("the views are at command %d, and the store at %d", p.position, v.writer.Position())
 	}
-	v.progress, v.saved = p, p
-	v.position.Store(p.position)
+	if v.progress, v.saved = p, p; !p.relisting {
+		v.position.Store(p.position)
+	}
 	return nil
 }
 

@@ -56,10 +56,25 @@ func (o Order) key(slot store.Slot, c store.Summary) []byte {
 
 const scoreKeySize = 21
 
+func ownKey(slot store.Slot, floor uint32) []byte {
+	return be.AppendUint32(slotKey(scoreSpace, slot), floor)
+}
+
+// recheckScores has those of the comments from a floor on rescored that are in the lists now. They may have lost their
+// last vote in a part of the queue that the views never saw.
+func (u *update) recheckScores(from store.ID, comments []store.Summary) error {
+	first, end := ownKey(from.Slot, from.Floor), ownKey(from.Slot, from.Floor+uint32(len(comments)))
+	return u.table.Scan(first, end, false, func(key, _ []byte) bool {
+		c := comments[be.Uint32(key[len(key)-4:])-from.Floor]
+		u.scored[store.ID{Slot: from.Slot, Floor: c.Floor}] = c
+		return true
+	})
+}
+
 // rescore moves each comment whose votes or status changed. Its own key holds those that it has in the lists.
 func (u *update) rescore() error {
 	for id, c := range u.scored {
-		own := be.AppendUint32(slotKey(scoreSpace, id.Slot), id.Floor)
+		own := ownKey(id.Slot, id.Floor)
 		old, err := u.table.Get(own)
 		if err != nil {
 			return err

@@ -13,13 +13,13 @@ import (
 	"fmt"
 	"log/slog"
 	"path/filepath"
-	"runtime"
 	"sync"
 	"sync/atomic"
 	"time"
 
 	"commentd/internal/disk"
 	"commentd/internal/table"
+	"commentd/internal/yield"
 	"commentd/mq"
 	"commentd/store"
 )
@@ -27,8 +27,11 @@ import (
 // Dir is where a data directory keeps its views. They are rebuilt if it is missing.
 const Dir = "views"
 
-// restFactor is how much longer the views rest than they work, while the writer is crowded.
-const restFactor = 30
+// While the writer is crowded, the views rest restFactor times as long as they work. A save may take long, and is mostly a wait.
+const (
+	restFactor  = 30
+	longestRest = 3 * time.Second
+)
 
 // Writer is what the views need to know of the writer.
 type Writer interface {
@@ -191,7 +194,8 @@ func (v *Views) catchUp(ctx context.Context, awaited bool) (err error) {
 			return err
 		}
 	}
-	for target, more := v.writer.Position(), true; more && ctx.Err() == nil; runtime.Gosched() {
+	job := yield.Begin()
+	for target, more := v.writer.Position(), true; more && ctx.Err() == nil; {
 		begun := time.Now()
 		if err := v.step(); err != nil {
 			return err
@@ -208,8 +212,12 @@ func (v *Views) catchUp(ctx context.Context, awaited bool) (err error) {
 		if v.Lag() == 0 {
 			v.freshAt.Store(begun.UnixMicro())
 		}
+		took := time.Since(begun)
+		if more {
+			job.Pause() // first, since the writer is crowded only by posts that have been let in
+		}
 		if !awaited && v.writer.Crowded() {
-			v.restUntil = time.Now().Add(restFactor * time.Since(begun))
+			v.restUntil = time.Now().Add(min(restFactor*took, longestRest))
 			break
 		}
 	}

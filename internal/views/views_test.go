@@ -7,6 +7,7 @@ import (
 	"log/slog"
 	"math/rand/v2"
 	"slices"
+	"sync"
 	"testing"
 	"time"
 
@@ -65,8 +66,13 @@ func (w *world) change() {
 		chosen := slices.DeleteFunc(slices.Clone(topics), func(string) bool { return w.rng.IntN(3) == 0 })
 		Must(w.Writer.DescribeThread(&writer.DescribeThread{Key: key, Topics: &chosen, State: new(store.ThreadState(w.rng.IntN(8) / 7 * 2))}))
 	case roll < 7:
-		voter := writer.Reader{Author: store.Author{ID: fmt.Sprint(w.rng.IntN(3))}}
-		_, _ = w.Writer.Vote(&writer.Vote{Time: now, ID: id, By: voter, Value: int8(w.rng.IntN(3) - 1)}) // refused unless it is public
+		var votes sync.WaitGroup                     // one after another, each would wait for company
+		for floor := range uint32(min(floors, 10)) { // the same few, so that votes are changed and withdrawn
+			voter := writer.Reader{Author: store.Author{ID: fmt.Sprint(w.rng.IntN(2))}}
+			vote := &writer.Vote{Time: now, ID: store.ID{Slot: slot, Floor: 1 + floor}, By: voter, Value: int8(w.rng.IntN(3) - 1)}
+			votes.Go(func() { _, _ = w.Writer.Vote(vote) }) // refused unless it is public
+		}
+		votes.Wait()
 	default:
 		command := &writer.SetStatus{Status: store.Status(1 + w.rng.IntN(2))}
 		for i := range uint32(w.rng.IntN(200)) {
