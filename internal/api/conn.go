@@ -83,7 +83,9 @@ func (c *conn) Read(p []byte) (int, error) {
 }
 
 func (c *conn) Write(reply []byte) (int, error) {
-	c.noteReply()
+	if c.noteReply(); c.listener.stopping.Load() {
+		c.limitWriting()
+	}
 	defer c.listener.slow.Add(-1)
 	c.mayWait()
 	return c.Conn.Write(reply)
@@ -128,3 +130,6 @@ func (c *conn) dismissIfIdle(idleFor time.Duration) {
 
 // stopReading may be called from any goroutine.
 func (c *conn) stopReading() { _ = c.SetReadDeadline(c.born) }
+
+// limitWriting gives the write under way, or the next, stopGrace from now. It may be called from any goroutine.
+func (c *conn) limitWriting() { _ = c.SetWriteDeadline(time.Now().Add(stopGrace)) }

@@ -3,15 +3,18 @@ package api
 import (
 	"io"
 	"time"
+
+	"github.com/valyala/fasthttp"
 )
 
 // A handler that waits for the writer keeps its stack and its exchange, and a few hundred of those outgrow
 // the processor's cache. So a post's handler returns with a promise, its connection leaves its worker,
 // and couriers send a batch's replies in a row.
 
-// promise is the rest of a handler, which may wait. Its call has the route's method and pattern, and nothing else of the request.
+// promise is the rest of a handler that creates something.
 type promise interface {
-	keep(call) error
+	// keep waits, and appends the JSON of a 201.
+	keep(dst []byte) ([]byte, error)
 }
 
 // debt is a reply that a connection owes.
@@ -26,16 +29,48 @@ func (c call) replyLater(p promise) { c.conn.debt.promise = p }
 
 func (c *conn) owes() bool { return c.debt.promise != nil }
 
+// needsConnectionHeader reports whether send would add one to a reply.
+func (c *conn) needsConnectionHeader() bool { return c.ended || c.http10 || c.listener.stopping.Load() }
+
 // pay waits until a connection's debt is due, and sends it.
 func (x *exchange) pay(debtor *conn, to io.Writer) {
 	d := debtor.debt
 	debtor.debt = debt{}
-	x.Request.Header.SetMethod(d.route.method)
+	err := attempt(func() (err error) {
+		x.created.body, err = d.keep(x.created.body[:0])
+		return err
+	})
+	if err == nil && !debtor.needsConnectionHeader() {
+		d.route.meter.record(fasthttp.StatusCreated, d.begun)
+		debtor.ended = x.created.writeTo(to) != nil
+		return
+	}
+	x.Request.Header.SetMethod(d.route.method) // for the log
 	x.Request.SetRequestURI(d.route.pattern)
-	call{RequestCtx: &x.RequestCtx}.attempt(d.keep)
+	if c := (call{RequestCtx: &x.RequestCtx}); err != nil {
+		c.refuse(err)
+	} else {
+		_ = c.sendPrivate(fasthttp.StatusCreated, append(c.buffer(), x.created.body...))
+	}
 	d.route.meter.record(x.Response.StatusCode(), d.begun)
 	x.send(debtor, to)
 	x.reset()
+}
+
+// created is the usual 201. Its headers are set once, which saves a twentieth of a post.
+type created struct {
+	header      fasthttp.ResponseHeader
+	body, whole []byte
+}
+
+func (r *created) writeTo(to io.Writer) error {
+	if r.header.StatusCode() != fasthttp.StatusCreated {
+		setPrivate(&r.header, fasthttp.StatusCreated)
+	}
+	r.header.SetContentLength(len(r.body))
+	r.whole = append(r.header.AppendBytes(r.whole[:0]), r.body...)
+	_, err := to.Write(r.whole)
+	return err
 }
 
 // parcel writes to a connection without waiting, and keeps what the kernel has no room for.

@@ -111,6 +111,53 @@ func TestAConnectionGoesOnAfterAPost(t *testing.T) {
 	}
 }
 
+func TestA201HasTheSameHeadersWhetherOrNotItEndsTheConnection(t *testing.T) {
+	s := newSite(t)
+	w := s.connect(t, plainPost("a")+rawPost("HTTP/1.1", "Connection: close\r\n", "b"))
+	var headers [2]http.Header
+	for i := range headers {
+		response, err := http.ReadResponse(w.replies, nil)
+		OK(err)
+		Equal(t, "the length", int64(len(Must(io.ReadAll(response.Body)))), response.ContentLength)
+		OK(response.Body.Close())
+		Must(http.ParseTime(response.Header.Get("Date")))
+		headers[i] = response.Header
+		delete(headers[i], "Date")
+		delete(headers[i], "Content-Length")
+	}
+	Equal(t, "the headers", headers[0], headers[1])
+}
+
+func TestAPostTakesNothingFromTheOneBefore(t *testing.T) {
+	s := newSite(t)
+	parent := s.post("story", "first")
+	for i := range 20 {
+		Must(s.Post(client.Draft{Thread: "story", Text: "a reply", Name: "Ann", Parent: parent.ID, Key: fmt.Sprint("a key of some length ", i)}))
+		bare := Must(s.Post(client.Draft{Thread: "story", Text: fmt.Sprint("bare ", i)}))
+		Equal(t, "the bare post", []any{bare.Text, bare.Author.Name, bare.Parent}, []any{fmt.Sprint("bare ", i), parent.Author.Name, ""})
+	}
+}
+
+func TestPostsThatTimedOutAreStoredAsTheyWereSent(t *testing.T) {
+	s := newSite(t)
+	s.post("story", "first")
+	s.stop()
+	s.nodeOptions.Writer.Patience = 200 * time.Millisecond
+	s.start()
+	reached, release := s.holdSyncs(t)
+	want := []string{"first"}
+	for i := range 4 {
+		want = append(want, fmt.Sprint("late ", i))
+		w := s.connect(t, plainPost(want[i+1]))
+		<-reached
+		Equal(t, "the reply", w.status(), 503)
+	}
+	release()
+	s.stop()
+	s.start()
+	Equal(t, "the thread", s.texts("story"), want)
+}
+
 func TestTheLargestHeaderMayFollowAPostAtOnce(t *testing.T) {
 	const largest = 32 << 10
 	s, post := newSite(t), plainPost("first")

@@ -12,7 +12,7 @@ const (
 	maxStandby = 16
 	// lastCall is how long a connection must have been idle to be closed for a stop.
 	lastCall = 50 * time.Millisecond
-	// stopGrace is how long a stop waits for the rest of a request.
+	// stopGrace is how long a stop waits for the rest of a request, and for a reply to be taken.
 	stopGrace = 5 * time.Second
 )
 
@@ -53,6 +53,7 @@ func (cr *crew) accept() error {
 // stop follows accept, and returns once every connection has ended.
 func (cr *crew) stop() {
 	begun := time.Now()
+	cr.listener.each((*conn).limitWriting)
 	hurry := func(c *conn) {
 		if c.dismissIfIdle(lastCall); time.Since(begun) > stopGrace {
 			c.stopReading()

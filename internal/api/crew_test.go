@@ -49,13 +49,20 @@ func TestAStopAnswersANewConnectionsFirstRequest(t *testing.T) {
 	})
 }
 
-func TestAStopDoesNotWaitLongForTheRestOfARequest(t *testing.T) {
-	s := newSite(t, func(s *site) { s.apiOptions.Timeout = time.Hour })
+func TestAStopDoesNotWaitLongForAClientToSendOrToRead(t *testing.T) {
+	const large = 32 << 20 // more than the kernel holds for a connection
+	s := newSite(t, func(s *site) {
+		s.apiOptions.Timeout, s.apiOptions.Files = time.Hour, map[string][]byte{"/large": make([]byte, large)}
+	})
+	deaf := s.connect(t, "GET /large HTTP/1.1\r\nHost: a\r\n\r\n")
+	Must(deaf.replies.Peek(1))
 	stalled, untidy := s.connect(t, plainPost("stalled")[:80]), s.connect(t, plainPost("untidy")+"\r\n")
 	Equal(t, "the reply before the stop", untidy.status(), 201)
 	stopped := s.beginStop(t)
 	Equal(t, "the reply to half a request", stalled.status(), 408)
+	giveUp := time.AfterFunc(time.Minute, func() { _, _ = io.Copy(io.Discard, deaf.Conn) })
 	stopped()
+	Equal(t, "the stop ended with the reply unread", giveUp.Stop(), true)
 	s.start()
 }
 

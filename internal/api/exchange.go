@@ -28,13 +28,14 @@ const chunked = -1
 // keeps a connection until the reply has been sent. Connections share exchanges, which keeps those in the processor's cache.
 type exchange struct {
 	fasthttp.RequestCtx
-	in *bufio.Reader
+	in      *bufio.Reader
+	created created
 }
 
 var (
 	exchanges = sync.Pool{New: func() any { return &exchange{in: bufio.NewReaderSize(nil, maxHeaderBytes)} }}
-	// Replies that leave in a run share one writer. Most pages fit into it, and so cost one system call.
-	writers = sync.Pool{New: func() any { return bufio.NewWriterSize(nil, 16<<10) }}
+	// A reply holds its buffer only while it is sent, so a run of them reuses one. Most pages fit, and so cost one system call.
+	sendBuffers = sync.Pool{New: func() any { return bufio.NewWriterSize(nil, 16<<10) }}
 )
 
 // answerAll takes a connection's requests for as long as another has begun. The last may leave a debt.
@@ -136,9 +137,10 @@ func (x *exchange) send(c *conn, to io.Writer) {
 		x.Response.Header.Set(fasthttp.HeaderConnection, "keep-alive")
 	}
 	x.Response.SkipBody = x.IsHead()
-	out := writers.Get().(*bufio.Writer)
-	defer writers.Put(out)
-	if out.Reset(to); x.Response.Write(out) != nil || out.Flush() != nil {
+	out := sendBuffers.Get().(*bufio.Writer)
+	defer sendBuffers.Put(out)
+	out.Reset(to)
+	if x.Response.Write(out) != nil || out.Flush() != nil {
 		c.ended = true // nothing may follow half a reply
 	}
 }

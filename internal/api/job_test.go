@@ -41,7 +41,7 @@ func (s *site) importBy(author string, count int) writer.ImportResult {
 }
 
 func TestABanRemovesAnyNumberOfCommentsAndCanBeUndone(t *testing.T) {
-	s := newSite(t)
+	s := newSite(t, withADiligentDesk)
 	const many = writer.MaxStepIDs + 100
 	s.importBy("troll", many)
 	s.importBy("bystander", 2)
@@ -64,10 +64,10 @@ func TestABanOnARangeRemovesWhatCameFromIt(t *testing.T) {
 }
 
 func TestAJobThatAPowerCutInterruptsIsFinishedAfterwards(t *testing.T) {
-	s := newSite(t, func(s *site) { s.nodeOptions.Desk.Every = time.Hour })
+	s := newSite(t)
 	s.importBy("troll", 4)
 	Must(s.node.Writer.AddBan(&writer.AddBan{Time: time.Now(), Author: "troll", Remove: true}))
-	s.nodeOptions.Desk.Every = time.Millisecond
+	withADiligentDesk(s)
 	s.cutPower()
 	Eventually(t, "the comments are removed", func() bool { return len(s.texts("old/0"))+len(s.texts("old/1")) == 0 })
 }

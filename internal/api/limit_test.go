@@ -100,7 +100,7 @@ func TestABanHoldsAnAuthorOrARangeUntilItEnds(t *testing.T) {
 	undo(s.admin, subscriber.ID)
 	Equal(t, "lifted", []string{call(s.admin, "DELETE", "admin/bans/"+byAuthor.ID, nil), refusal(author.Post(hello))}, []string{"", ""})
 
-	until := time.Now().Add(500 * time.Millisecond)
+	until := time.Now().Add(2 * time.Second)
 	s.ban(object{"author": posted.Author.ID, "until": until})
 	Eventually(t, "a timed ban ends", func() bool { return refusal(author.Vote(posted.ID, 1)) == "" })
 	Equal(t, "not before its time", time.Now().After(until), true)

@@ -5,6 +5,7 @@ import (
 	"crypto/sha256"
 	"encoding/binary"
 	"errors"
+	"sync"
 	"time"
 	"unicode/utf8"
 
@@ -33,51 +34,56 @@ type postBody struct {
 	URL    string `json:"url"`
 }
 
+// awaitedPost is a post from its request to its reply, of which it is the promise.
+type awaitedPost struct {
+	server   *Server
+	body     postBody
+	command  writer.Post
+	ticket   writer.Ticket[writer.Posted]
+	taken    charge
+	refused  error // by a limit or a filter
+	newGuest bool
+}
+
+// awaitedPosts gets back only those that were stored: the writer may yet come to one that timed out.
+var awaitedPosts = sync.Pool{New: func() any { return new(awaitedPost) }}
+
 func (s *Server) postComment(c call) error {
-	var body postBody
-	if err := c.decode(&body); err != nil {
+	p := awaitedPosts.Get().(*awaitedPost)
+	p.server, p.newGuest = s, c.caller == nil
+	if err := c.decode(&p.body); err != nil {
 		return err
 	}
-	post, err := s.admitPost(c, &body)
-	if err != nil {
+	if err := s.admitPost(c, &p.body, &p.command); err != nil {
 		return err
 	}
-	return s.filterAndPost(c, post)
+	return s.filterAndPost(c, p)
 }
 
 // filterAndPost lets the repeat of a stored post past limits and filters.
-func (s *Server) filterAndPost(c call, post *writer.Post) error {
+func (s *Server) filterAndPost(c call, p *awaitedPost) error {
 	site, err := s.settings()
 	if err != nil {
 		return err
 	}
-	p := &awaitedPost{server: s, newGuest: c.caller == nil}
+	post := &p.command
 	if p.taken, p.refused = s.spend(c, posting); p.refused == nil {
 		p.refused = s.node.Desk.ScreenPost(site, post)
 	}
 	if post.OnlyRepeat = p.refused != nil; post.OnlyRepeat && !s.node.Writer.Remembers(post.Retry) {
 		return p.refused
 	}
-	if p.ticket, err = s.node.Writer.StartPost(post); err != nil {
+	if err := s.node.Writer.StartPost(post, &p.ticket); err != nil {
 		return p.fail(err)
 	}
 	c.replyLater(p)
 	return nil
 }
 
-// awaitedPost is the promise of a post's reply.
-type awaitedPost struct {
-	server   *Server
-	ticket   *writer.Ticket[writer.Posted]
-	taken    charge
-	refused  error // by a limit or a filter
-	newGuest bool
-}
-
-func (p *awaitedPost) keep(c call) error {
+func (p *awaitedPost) keep(dst []byte) ([]byte, error) {
 	posted, err := p.ticket.Wait()
 	if err != nil {
-		return p.fail(err)
+		return dst, p.fail(err)
 	} else if posted.Repeated {
 		p.server.refund(p.taken)
 	}
@@ -85,8 +91,10 @@ func (p *awaitedPost) keep(c call) error {
 	if p.newGuest { // on a retry, the author is the guest whom the first try made
 		token = p.server.authority.GuestToken(posted.Author)
 	}
-	return c.sendPrivate(fasthttp.StatusCreated, pages.AppendComment(c.buffer(), posted.Slot, &posted.Quoted,
-		"thread", posted.Thread, "status", authorsStatus(&posted.Comment), "token", token))
+	dst = pages.AppendComment(dst, posted.Slot, &posted.Quoted, "thread", posted.Thread, "status", authorsStatus(&posted.Comment), "token", token)
+	*p = awaitedPost{}
+	awaitedPosts.Put(p)
+	return dst, nil
 }
 
 // fail takes the writer's error, and gives back what the post has cost if the poster is not to blame.
@@ -99,19 +107,19 @@ func (p *awaitedPost) fail(err error) error {
 	return err
 }
 
-// admitPost checks all that does not depend on the store, and returns the command.
-func (s *Server) admitPost(c call, body *postBody) (*writer.Post, error) {
+// admitPost checks all that does not depend on the store, and fills in the command.
+func (s *Server) admitPost(c call, body *postBody, post *writer.Post) error {
 	key, err := s.canonicalKey([]byte(body.Thread))
 	if err != nil {
-		return nil, err
+		return err
 	}
-	post := &writer.Post{Time: time.Now(), Thread: key, By: writer.Reader{Address: s.address(c)}}
+	post.Time, post.Thread, post.By.Address = time.Now(), key, s.address(c)
 	if post.Text, err = s.cleanText(body.Text); err != nil {
-		return nil, err
+		return err
 	}
 	name, err := cleanName(body.Name)
 	if err != nil {
-		return nil, err
+		return err
 	}
 	if c.caller == nil {
 		post.By.Author = identity.NewGuest(name)
@@ -121,7 +129,7 @@ func (s *Server) admitPost(c call, body *postBody) (*writer.Post, error) {
 	if body.Parent != "" {
 		var valid bool
 		if post.Parent, valid = store.ParseID(body.Parent); !valid {
-			return nil, writer.ErrBadParent
+			return writer.ErrBadParent
 		}
 	}
 	// A script fills these in from the page, so a long one is no reason to refuse the reader.
@@ -130,7 +138,7 @@ func (s *Server) admitPost(c call, body *postBody) (*writer.Post, error) {
 		post.URL = plaintext.Clean(body.URL)
 	}
 	post.Retry, err = c.retry(key, post.Text, name, body.Parent)
-	return post, err
+	return err
 }
 
 func (s *Server) cleanText(text string) (string, error) {

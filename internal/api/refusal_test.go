@@ -95,17 +95,22 @@ func (s *site) sendRaw(request string) string {
 	conn := Must(net.Dial("tcp", strings.TrimPrefix(s.Base, "http://")))
 	defer func() { OK(conn.Close()) }()
 	Must(io.WriteString(conn, request))
-	response, err := http.ReadResponse(bufio.NewReader(conn), nil)
+	return wire{conn, bufio.NewReader(conn)}.reply()
+}
+
+func (w wire) reply() string {
+	response, err := http.ReadResponse(w.replies, nil)
 	OK(err)
 	defer func() { OK(response.Body.Close()) }()
 	return fmt.Sprint(response.StatusCode, " ", string(Must(io.ReadAll(response.Body))))
 }
 
 func TestBrokenAndStalledRequestsAreAnswered(t *testing.T) {
-	s := newSite(t, func(s *site) { s.apiOptions.Timeout = 200 * time.Millisecond })
+	s, impatient := newSite(t), newSite(t, func(s *site) { s.apiOptions.Timeout = 2 * time.Second })
+	header, body := impatient.connect(t, startOfPost), impatient.connect(t, startOfPost+"Content-Length: 10\r\n\r\n{")
 	Contains(t, "not HTTP", s.sendRaw("hello\r\n\r\n"), "400 ", "bad_request")
-	Contains(t, "a stalled header", s.sendRaw(startOfPost), "408 ", "timeout")
-	Contains(t, "a stalled body", s.sendRaw(startOfPost+"Content-Length: 10\r\n\r\n{"), "408 ", "timeout")
+	Contains(t, "a stalled header", header.reply(), "408 ", "timeout")
+	Contains(t, "a stalled body", body.reply(), "408 ", "timeout")
 	Contains(t, "a body that is only announced", s.sendRaw(startOfPost+"Authorization: Bearer "+adminToken+"\r\nContent-Length: 8388609\r\n\r\n"), "413 ")
 	Contains(t, "a large chunk", s.sendRaw(startOfPost+"Transfer-Encoding: chunked\r\n\r\n10001\r\n"), "413 ")
 }

@@ -26,10 +26,18 @@ var (
 	etagName      = []byte("Etag")
 )
 
-func (c call) set(headers ...header) {
+func (c call) set(headers ...header) { set(&c.Response.Header, headers...) }
+
+func set(into *fasthttp.ResponseHeader, headers ...header) {
 	for _, h := range headers {
-		c.Response.Header.SetCanonical(h.name, h.value)
+		into.SetCanonical(h.name, h.value)
 	}
+}
+
+func setPrivate(into *fasthttp.ResponseHeader, status int) {
+	into.SetStatusCode(status)
+	into.SetContentType(jsonType)
+	set(into, anyOrigin, exposed, noSniffing, noCaching)
 }
 
 // allowAnyOrigin is safe on every route, because identity is never a cookie.
@@ -40,9 +48,7 @@ func (c call) buffer() []byte { return c.Response.SwapBody(nil)[:0] }
 
 // sendPrivate sends JSON that depends on the caller, or is the answer to a write. It keeps body.
 func (c call) sendPrivate(status int, body []byte) error {
-	c.SetStatusCode(status)
-	c.SetContentType(jsonType)
-	c.set(anyOrigin, exposed, noSniffing, noCaching)
+	setPrivate(&c.Response.Header, status)
 	c.Response.SwapBody(body)
 	return nil
 }

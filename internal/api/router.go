@@ -71,7 +71,7 @@ func (r *router) find(path []byte) (res *resource, id string) {
 // handle answers one request, whatever its handler does.
 func (s *Server) handle(c call) {
 	reached, begun := s.router.nowhere, startTiming()
-	c.attempt(func(c call) error {
+	err := attempt(func() error {
 		var res *resource
 		if res, c.id = s.router.find(c.Path()); res == nil {
 			return refusal(fasthttp.StatusNotFound, "not_found", "there is no such route")
@@ -87,6 +87,9 @@ func (s *Server) handle(c call) {
 		}
 		return e.handle(c)
 	})
+	if err != nil {
+		c.refuse(err)
+	}
 	if c.conn.owes() {
 		c.conn.debt.route, c.conn.debt.begun = reached, begun
 	} else {
@@ -94,16 +97,14 @@ func (s *Server) handle(c call) {
 	}
 }
 
-// attempt turns a handler's error or panic into the reply.
-func (c call) attempt(handle func(call) error) {
+// attempt turns a handler's panic into an error.
+func attempt(handle func() error) (err error) {
 	defer func() {
 		if cause := recover(); cause != nil {
-			c.refuse(fmt.Errorf("panic: %v\n%s", cause, debug.Stack()))
+			err = fmt.Errorf("panic: %v\n%s", cause, debug.Stack())
 		}
 	}()
-	if err := handle(c); err != nil {
-		c.refuse(err)
-	}
+	return handle()
 }
 
 // offer answers a method that has no route: a browser's preflight, or a mistake.

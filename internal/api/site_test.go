@@ -43,7 +43,7 @@ type site struct {
 
 func newSite(t *testing.T, configure ...func(*site)) *site {
 	s := &site{disk: simdisk.New()}
-	s.nodeOptions.Writer.RetryEvery, s.nodeOptions.Desk.Every, s.apiOptions.NoRateLimits = time.Millisecond, 20*time.Millisecond, true
+	s.nodeOptions.Writer.RetryEvery, s.nodeOptions.Desk.Every, s.apiOptions.NoRateLimits = time.Millisecond, time.Hour, true
 	for _, c := range configure {
 		c(s)
 	}
@@ -51,6 +51,9 @@ func newSite(t *testing.T, configure ...func(*site)) *site {
 	t.Cleanup(func() { s.stop() })
 	return s
 }
+
+// withADiligentDesk has jobs done and spam learned in the background, where a job may be taken from its request.
+func withADiligentDesk(s *site) { s.nodeOptions.Desk.Every = 20 * time.Millisecond }
 
 func (s *site) start() {
 	s.nodeOptions.FS = s.disk

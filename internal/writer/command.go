@@ -26,8 +26,8 @@ var (
 
 // run returns once a command is durable and shows in every read.
 func run[R any](w *Writer, how manner, now time.Time, c command[R]) (none R, err error) {
-	ticket, err := start(w, how, now, c)
-	if err != nil {
+	ticket := new(Ticket[R])
+	if err := ticket.start(w, how, now, c); err != nil {
 		return none, err
 	}
 	result, err := ticket.Wait()

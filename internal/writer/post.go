@@ -55,8 +55,8 @@ type Posted struct {
 // Post adds a comment. On success it is durable, and every later read shows it.
 func (w *Writer) Post(p *Post) (Posted, error) { return run(w, asReader, p.Time, p) }
 
-// StartPost is Post for a caller who will wait later.
-func (w *Writer) StartPost(p *Post) (*Ticket[Posted], error) { return start(w, asReader, p.Time, p) }
+// StartPost is Post for a caller who will wait later, with a zero Ticket.
+func (w *Writer) StartPost(p *Post, k *Ticket[Posted]) error { return k.start(w, asReader, p.Time, p) }
 
 func (p *Post) decide(t *turn) (posted Posted, err error) {
 	if earlier, ok := t.receipts.find(p.Retry.Key, t.now.UnixMicro()); ok && p.Retry != (Retry{}) {

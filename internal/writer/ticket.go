@@ -6,6 +6,7 @@ import (
 )
 
 // Ticket is a command that the writer has taken. Wait must be called, once.
+// Once that has succeeded, the writer has finished with both the ticket and the command.
 type Ticket[R any] struct {
 	request
 	command  command[R]
@@ -16,17 +17,17 @@ type Ticket[R any] struct {
 }
 
 // start hands a command in, without waiting.
-func start[R any](w *Writer, how manner, now time.Time, c command[R]) (*Ticket[R], error) {
-	k := &Ticket[R]{command: c, writer: w}
+func (k *Ticket[R]) start(w *Writer, how manner, now time.Time, c command[R]) error {
+	k.command, k.writer = c, w
 	if !how.bulk {
 		k.late = w.deadlines.after(w.opts.Patience)
 	}
 	if w.opts.Propose != nil {
 		k.proposal = newProposal(how, now, c)
-		return k, w.propose(k.proposal)
+		return w.propose(k.proposal)
 	}
 	k.request = request{time: now, reader: how.reader, grows: how.grows, patient: how.patient, decider: k, done: make(chan struct{})}
-	return k, w.enqueue(&k.request)
+	return w.enqueue(&k.request)
 }
 
 func (k *Ticket[R]) decide(t *turn) (err error) {
