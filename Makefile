@@ -9,6 +9,8 @@ CORPUS ?= $(wildcard ../shared/corpus/zh.txt)
 
 GOLANGCI_VERSION := v2.12.2
 GOLANGCI ?= .tools/golangci-lint-$(GOLANGCI_VERSION)/golangci-lint
+# Cached findings name the files of the checkout that made them, so checkouts cannot share a cache.
+export GOLANGCI_LINT_CACHE := $(CURDIR)/.tools/golangci-cache
 NATS_VERSION := v2.15.3
 export NATS_SERVER ?= $(CURDIR)/.tools/nats-server-$(NATS_VERSION)/nats-server
 

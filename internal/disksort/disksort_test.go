@@ -1,3 +1,5 @@
+//go:build !race
+
 package disksort_test
 
 import (
@@ -11,6 +13,7 @@ import (
 	. "commentd/internal/testbed"
 )
 
+// This has one goroutine, so the race detector would only slow it.
 func TestRecordsComeBackInOrderHoweverLittleMemoryThereIs(t *testing.T) {
 	for _, memory := range []int{1, 300, 10_000, 0} { // three levels, two, one and none
 		s, rng := disksort.Sorter{Dir: t.TempDir(), Memory: memory}, Seeded(1)

@@ -1,3 +1,5 @@
+//go:build !race
+
 package importer_test
 
 import (
@@ -21,6 +23,7 @@ func (e *endless) Read(p []byte) (int, error) {
 	return n, nil
 }
 
+// This reads tens of megabytes a byte at a time, which the race detector makes thirty times slower.
 func TestAFileWithoutEndIsRefusedAfterLittleOfIt(t *testing.T) {
 	const disqus = "<disqus><post><message>"
 	many := func(text string) string { return strings.Repeat(text, 1<<16) }
