@@ -58,8 +58,20 @@ func newConn(inner *socket.Conn, l *listener) *conn {
 	return c
 }
 
+// hasRequest reports whether a request has begun, without waiting for one.
+func (c *conn) hasRequest() bool {
+	if len(c.ahead) == 0 {
+		n, _ := c.ReadNow(c.room[:]) // an error is the end, which awaitRequest finds too
+		c.ahead = c.room[:n]
+	}
+	return len(c.ahead) > 0
+}
+
 // awaitRequest reports whether a request has begun. If that came together with a dismissal, the rest still has its time.
 func (c *conn) awaitRequest() bool {
+	if len(c.ahead) > 0 {
+		return true
+	}
 	c.idle.Store(int64(c.active) + 1)
 	n, _ := c.Conn.Read(c.room[:]) // whatever ends an idle connection, there is nobody to tell
 	if c.idle.Swap(0) == dismissed && n > 0 {

@@ -8,18 +8,19 @@ import (
 )
 
 const (
-	// maxStandby is how many workers may wait for a connection. Further ones end.
-	maxStandby = 16
 	// lastCall is how long a connection must have been idle to be closed for a stop.
 	lastCall = 50 * time.Millisecond
 	// stopGrace is how long a stop waits for the rest of a request, and for a reply to be taken.
 	stopGrace = 5 * time.Second
 )
 
-// crew serves the connections of one listener. At any moment a connection belongs to one worker or one courier.
+// maxStandby is how many workers may wait for a connection. Further ones end: they would take turns, each on a cold stack.
+var maxStandby = int32(runtime.NumCPU()) + 1
+
+// crew serves the connections of one listener. At any moment a connection belongs to one worker, courier or watcher.
 //
-// A worker stays with a connection until that ends or owes a reply. Under a flood of posts the next request
-// is always there, so one worker takes connection after connection, on a stack that stays in the processor's cache.
+// A worker takes a connection whose request has begun, and stays until that ends or owes a reply. So under a flood of
+// posts one worker takes connection after connection, on a stack that has grown once and stays in the processor's cache.
 type crew struct {
 	listener *listener
 	answer   func(*conn) // takes the requests that have begun
@@ -86,6 +87,10 @@ func (cr *crew) work() {
 }
 
 func (cr *crew) serve(c *conn) {
+	if !c.ended && !c.hasRequest() {
+		cr.running.Go(func() { cr.watch(c) })
+		return
+	}
 	for !c.ended && !c.owes() && c.awaitRequest() {
 		cr.answer(c)
 	}
@@ -96,4 +101,10 @@ func (cr *crew) serve(c *conn) {
 		c.drain()
 	}
 	cr.listener.release(c)
+}
+
+// watch waits for a request in place of a worker, which takes hardly any stack.
+func (cr *crew) watch(c *conn) {
+	c.ended = !c.awaitRequest()
+	cr.ready <- c
 }

@@ -99,7 +99,26 @@ func workers() int {
 	return strings.Count(string(stacks[:runtime.Stack(stacks, true)]), "api.(*crew).work(")
 }
 
-func TestEachWaitingConnectionHasAWorkerAndFewOutlastIt(t *testing.T) {
+func TestAConnectionHoldsNoWorkerBeforeItsFirstRequestOrAfterAPost(t *testing.T) {
+	s := newSite(t)
+	before := workers()
+	crowd := make([]wire, 200)
+	for i := range crowd {
+		crowd[i] = s.connect(t, "")
+	}
+	for _, when := range []string{"before the first request", "after a post"} {
+		Equal(t, "a newcomer's reply", s.connect(t, healthCheck).status(), 200) // so the crowd has been accepted
+		Eventually(t, "workers are few "+when, func() bool { return workers() < before+len(crowd)/4 })
+		for _, w := range crowd {
+			Must(io.WriteString(w, plainPost(when)))
+		}
+		for _, w := range crowd {
+			Equal(t, "the reply", w.status(), 201)
+		}
+	}
+}
+
+func TestEachReadingConnectionKeepsAWorkerAndFewOutlastIt(t *testing.T) {
 	s := newSite(t)
 	before := workers()
 	crowd := make([]wire, 200)

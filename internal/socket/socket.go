@@ -1,4 +1,4 @@
-// Package socket reads and writes a TCP connection with less work than package net, and can write without waiting.
+// Package socket reads and writes a TCP connection with less work than package net, and can do either without waiting.
 package socket
 
 import (
@@ -8,15 +8,15 @@ import (
 	"syscall"
 )
 
-// Conn takes one Read at a time, and beside it one Write or WriteNow.
+// Conn takes one Read or ReadNow at a time, and beside it one Write or WriteNow.
 type Conn struct {
 	net.Conn
 	raw syscall.RawConn
 
 	// The calls under way, and the methods that raw makes them through, which are bound once to spare allocations.
-	in, out         transfer
-	tryRead, tryAll func(fd uintptr) (done bool)
-	tryOnce         func(fd uintptr)
+	in, out             transfer
+	tryRead, tryWrite   func(fd uintptr) (done bool)
+	readOnce, writeOnce func(fd uintptr)
 }
 
 type transfer struct {
@@ -29,7 +29,8 @@ type transfer struct {
 func New(tcp *net.TCPConn) (*Conn, error) {
 	raw, err := tcp.SyscallConn()
 	c := &Conn{Conn: tcp, raw: raw}
-	c.tryRead, c.tryAll, c.tryOnce = c.in.receive, c.out.send, func(fd uintptr) { c.out.send(fd) }
+	c.tryRead, c.readOnce = c.in.receive, func(fd uintptr) { c.in.receive(fd) }
+	c.tryWrite, c.writeOnce = c.out.send, func(fd uintptr) { c.out.send(fd) }
 	return c, err
 }
 
@@ -42,15 +43,21 @@ func (c *Conn) Read(p []byte) (int, error) {
 	return n, err
 }
 
+// ReadNow reads what has arrived, which may be nothing. It ignores the deadline, and leaves it to Read to report the end.
+func (c *Conn) ReadNow(p []byte) (int, error) {
+	c.in = transfer{bytes: p}
+	return c.in.end("read", c.raw.Control(c.readOnce))
+}
+
 func (c *Conn) Write(p []byte) (int, error) {
 	c.out = transfer{bytes: p}
-	return c.out.end("write", c.raw.Write(c.tryAll))
+	return c.out.end("write", c.raw.Write(c.tryWrite))
 }
 
 // WriteNow writes as much as the kernel has room for, which may be nothing. It ignores the deadline.
 func (c *Conn) WriteNow(p []byte) (int, error) {
 	c.out = transfer{bytes: p}
-	return c.out.end("write", c.raw.Control(c.tryOnce))
+	return c.out.end("write", c.raw.Control(c.writeOnce))
 }
 
 // CloseWrite tells the peer that nothing more will be sent.

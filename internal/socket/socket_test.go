@@ -47,6 +47,19 @@ func TestWriteNowStopsWhereTheKernelIsFull(t *testing.T) {
 	Equal(t, "that part arrives", bytes.Equal(Must(io.ReadAll(peer)), data[:n]), true)
 }
 
+func TestReadNowTakesWhatHasArrivedAndLeavesTheEndToRead(t *testing.T) {
+	ours, peer := pair(t)
+	room := make([]byte, 8)
+	Equal(t, "bytes before any are sent", Must(ours.ReadNow(room)), 0)
+	Must(peer.Write([]byte("ab")))
+	OK(peer.Close())
+	Must(ours.Read(room[:1]))
+	Equal(t, "the rest", string(room[:Must(ours.ReadNow(room))]), "b")
+	Equal(t, "bytes at the end", Must(ours.ReadNow(room)), 0)
+	_, err := ours.Read(room)
+	Equal(t, "Read reports the end", errors.Is(err, io.EOF), true)
+}
+
 func TestFailuresAreThoseOfPackageNet(t *testing.T) {
 	for _, failure := range []struct {
 		cause       func(ours *socket.Conn, peer *net.TCPConn) error
