@@ -48,7 +48,7 @@ func (w *Writer) commit(first *request) {
 		if err != nil {
 			r.err = err // even a refusal may rest on a command that did not happen
 		}
-		close(r.done)
+		r.done.give()
 	}
 }
 

@@ -38,7 +38,7 @@ func ReadCheckpoint(fsys disk.FS, dir string) (c Checkpoint, err error) {
 // Ping returns nil once the writer has answered a command that changes nothing. A refusal for
 // want of a working disk is an answer too.
 func (w *Writer) Ping() error {
-	r := &request{time: time.Now(), decider: ping{}, done: make(chan struct{})}
+	r := &request{time: time.Now(), decider: ping{}}
 	err := w.enqueue(r)
 	if err == nil {
 		err = w.await(r, w.deadlines.after(w.opts.Patience))

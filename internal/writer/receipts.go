@@ -1,6 +1,7 @@
 package writer
 
 import (
+	"hash/maphash"
 	"slices"
 	"sync"
 	"time"
@@ -44,86 +45,121 @@ func readReceipt(r *wire.Reader[[]byte]) receipt {
 	}
 }
 
-// receipts holds the recent ones, oldest first. They lie encoded in chunks that are only
+// receipts holds the recent ones, oldest first, and numbers them from 0. They lie encoded in chunks that are only
 // appended to, so a checkpoint can write them out while more arrive.
+//
+// A key is found through a chain that runs from newer receipts to older. It ends at one that has been forgotten, so
+// forgetting changes no chain; a map would cost each post several more trips to memory.
 type receipts struct {
-	chunks      [][]byte
-	first, next uint64            // the numbers of the oldest, and of the next to come
-	byKey       map[uint64]uint64 // to a number
-	mu          sync.Mutex        // held by the writer while it changes byKey, and by others who read it
-
-	staged []displaced // one for each of the newest, which belong to the batch that is being decided
+	mu          sync.Mutex // held by the writer while it changes the rest, and by others who read it
+	chunks      []*receiptChunk
+	first, next uint64 // the numbers of the oldest, and of the next to come
+	staged      int    // how many of the newest belong to the batch that is being decided
+	chains      []link // by a key's hash; their count is a power of two
 }
 
-// displaced is what a receipt's key led to before.
-type displaced struct {
-	number  uint64
-	existed bool
+type receiptChunk struct {
+	encoded [receiptsPerChunk * receiptSize]byte
+	older   [receiptsPerChunk]link
 }
 
-func (rs *receipts) at(number uint64) receipt {
-	chunk := rs.chunks[number/receiptsPerChunk-rs.first/receiptsPerChunk]
-	r := wire.NewReader(chunk[number%receiptsPerChunk*receiptSize:])
-	return readReceipt(&r)
+// link is one more than a receipt's number, or 0.
+type link uint64
+
+// chainSeed keeps a client from choosing keys that share a chain.
+var chainSeed = maphash.MakeSeed()
+
+func (rs *receipts) chain(key uint64) *link {
+	return &rs.chains[maphash.Comparable(chainSeed, key)&uint64(len(rs.chains)-1)]
+}
+
+func (rs *receipts) place(number uint64) (encoded []byte, older *link) {
+	chunk, i := rs.chunks[number/receiptsPerChunk-rs.first/receiptsPerChunk], number%receiptsPerChunk
+	return chunk.encoded[i*receiptSize:][:receiptSize], &chunk.older[i]
+}
+
+func (rs *receipts) at(number uint64) (_ receipt, older *link) {
+	encoded, older := rs.place(number)
+	r := wire.NewReader(encoded)
+	return readReceipt(&r), older
+}
+
+// latest returns a key's newest receipt, if that is among the last maxReceipts.
+func (rs *receipts) latest(key uint64) (receipt, bool) {
+	if rs.first == rs.next {
+		return receipt{}, false
+	}
+	for l := *rs.chain(key); uint64(l) > rs.first && rs.next-uint64(l) < maxReceipts; {
+		r, older := rs.at(uint64(l) - 1)
+		if r.Key == key {
+			return r, true
+		}
+		l = *older
+	}
+	return receipt{}, false
 }
 
 // find gives the same answer however the commands fell into batches.
 func (rs *receipts) find(key uint64, now int64) (receipt, bool) {
-	number, ok := rs.byKey[key]
-	if !ok || rs.next-number > maxReceipts {
-		return receipt{}, false
-	}
-	r := rs.at(number)
-	return r, now-r.time <= receiptLife
+	r, ok := rs.latest(key)
+	return r, ok && now-r.time <= receiptLife
 }
 
 // has may be called from any goroutine.
 func (rs *receipts) has(key uint64) bool {
 	rs.mu.Lock()
 	defer rs.mu.Unlock()
-	_, known := rs.byKey[key]
+	_, known := rs.latest(key)
 	return known
 }
 
-// stage adds a receipt that discard takes back. It is entered at once, while find has left its place in the processor's cache.
+// stage adds a receipt that discard takes back.
 func (rs *receipts) stage(r receipt) {
 	rs.mu.Lock()
 	defer rs.mu.Unlock()
-	number, existed := rs.byKey[r.Key]
-	rs.staged = append(rs.staged, displaced{number, existed})
-	rs.add(r)
+	if rs.next%receiptsPerChunk == 0 {
+		rs.chunks = append(rs.chunks, new(receiptChunk))
+	}
+	if rs.next-rs.first >= uint64(len(rs.chains)) {
+		rs.doubleChains()
+	}
+	encoded, older := rs.place(rs.next)
+	r.append(encoded[:0])
+	rs.next++
+	rs.staged++
+	newest := rs.chain(r.Key)
+	*older, *newest = *newest, link(rs.next)
+}
+
+func (rs *receipts) doubleChains() {
+	rs.chains = make([]link, max(receiptsPerChunk, 2*len(rs.chains)))
+	for number := rs.first; number < rs.next; number++ {
+		r, older := rs.at(number)
+		newest := rs.chain(r.Key)
+		*older, *newest = *newest, link(number+1)
+	}
 }
 
 func (rs *receipts) discard() {
 	rs.mu.Lock()
 	defer rs.mu.Unlock()
-	for _, before := range slices.Backward(rs.staged) {
+	for ; rs.staged > 0; rs.staged-- {
 		rs.next--
-		if key := rs.at(rs.next).Key; before.existed {
-			rs.byKey[key] = before.number
-		} else {
-			delete(rs.byKey, key)
-		}
-		last := len(rs.chunks) - 1
-		if rs.chunks[last] = rs.chunks[last][:len(rs.chunks[last])-receiptSize]; len(rs.chunks[last]) == 0 {
-			rs.chunks = rs.chunks[:last]
+		r, older := rs.at(rs.next)
+		if *rs.chain(r.Key) = *older; rs.next%receiptsPerChunk == 0 {
+			rs.chunks = rs.chunks[:len(rs.chunks)-1]
 		}
 	}
-	rs.staged = rs.staged[:0]
 }
 
 // commit keeps the staged receipts, and forgets those that are too old or too many.
 func (rs *receipts) commit(now int64) {
 	rs.mu.Lock()
 	defer rs.mu.Unlock()
-	rs.staged = rs.staged[:0]
+	rs.staged = 0
 	for rs.first < rs.next {
-		oldest := rs.at(rs.first)
-		if rs.next-rs.first <= maxReceipts && now-oldest.time <= receiptLife {
+		if oldest, _ := rs.at(rs.first); rs.next-rs.first <= maxReceipts && now-oldest.time <= receiptLife {
 			return
-		}
-		if rs.byKey[oldest.Key] == rs.first {
-			delete(rs.byKey, oldest.Key)
 		}
 		if rs.first++; rs.first%receiptsPerChunk == 0 {
 			rs.chunks = slices.Delete(rs.chunks, 0, 1)
@@ -131,23 +167,12 @@ func (rs *receipts) commit(now int64) {
 	}
 }
 
-func (rs *receipts) add(r receipt) {
-	if rs.byKey == nil {
-		rs.byKey = map[uint64]uint64{}
-	}
-	if rs.next%receiptsPerChunk == 0 {
-		rs.chunks = append(rs.chunks, make([]byte, 0, receiptsPerChunk*receiptSize))
-	}
-	last := &rs.chunks[len(rs.chunks)-1]
-	*last, rs.byKey[r.Key] = r.append(*last), rs.next
-	rs.next++
-}
-
 // snapshot returns the encoded receipts, in bytes that will not change.
-func (rs *receipts) snapshot() [][]byte {
-	chunks := slices.Clone(rs.chunks)
-	if len(chunks) > 0 {
-		chunks[0] = chunks[0][rs.first%receiptsPerChunk*receiptSize:]
+func (rs *receipts) snapshot() (parts [][]byte) {
+	for i, chunk := range rs.chunks {
+		base := (rs.first/receiptsPerChunk + uint64(i)) * receiptsPerChunk
+		from, to := max(rs.first, base)-base, min(rs.next-base, receiptsPerChunk)
+		parts = append(parts, chunk.encoded[from*receiptSize:to*receiptSize])
 	}
-	return chunks
+	return parts
 }

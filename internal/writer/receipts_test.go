@@ -2,32 +2,96 @@ package writer
 
 import (
 	"bytes"
-	"maps"
+	"math/rand/v2"
+	"slices"
 	"testing"
 )
 
 func TestADiscardedBatchLeavesTheReceiptsAsTheyWere(t *testing.T) {
-	for _, kept := range []int{0, 1, receiptsPerChunk - 1, receiptsPerChunk} {
+	const keys = 2000
+	for _, kept := range []uint64{0, 1, receiptsPerChunk - 1, receiptsPerChunk} {
 		var rs receipts
-		for key := range uint64(kept) {
+		for key := range kept {
 			rs.stage(receipt{Retry: Retry{Key: key, Body: 1}})
 		}
 		rs.commit(0)
-		keys, stored := maps.Clone(rs.byKey), bytes.Join(rs.snapshot(), nil)
+		stored := bytes.Join(rs.snapshot(), nil)
 
 		for key := range uint64(3 * receiptsPerChunk) { // some keys are those of earlier receipts, and some come twice
-			rs.stage(receipt{Retry: Retry{Key: key % 2000, Body: 2}})
+			rs.stage(receipt{Retry: Retry{Key: key % keys, Body: 2}})
 		}
 		if r, found := rs.find(0, 0); !found || r.Body != 2 {
 			t.Errorf("after %d: the batch's own receipt gives %+v, %t", kept, r, found)
 		}
 		rs.discard()
-		if !maps.Equal(rs.byKey, keys) || !bytes.Equal(bytes.Join(rs.snapshot(), nil), stored) {
+		if !bytes.Equal(bytes.Join(rs.snapshot(), nil), stored) {
 			t.Errorf("after %d: the receipts have changed", kept)
+		}
+		for key := range uint64(keys) {
+			if r, found := rs.find(key, 0); found != (key < kept) || found && r.Body != 1 {
+				t.Fatalf("after %d: key %d gives %+v, %t", kept, key, r, found)
+			}
 		}
 		rs.stage(receipt{Retry: Retry{Key: 9999, Body: 3}})
 		if r, found := rs.find(9999, 0); !found || r.Body != 3 {
 			t.Errorf("after %d: the next receipt gives %+v, %t", kept, r, found)
 		}
+	}
+}
+
+func TestRandomBatchesOfReceiptsAgreeWithAList(t *testing.T) {
+	const keys = 5000
+	rng := rand.New(rand.NewPCG(1, 0))
+	var rs receipts
+	var list []receipt
+	var now int64
+	for batch := range 200 {
+		if now += rng.Int64N(receiptLife / 8); batch%50 == 49 {
+			now += receiptLife
+		}
+		before := len(list)
+		for range rng.IntN(1 << rng.IntN(12)) {
+			list = append(list, receipt{Retry: Retry{Key: rng.Uint64N(keys), Body: rng.Uint64()}, time: now})
+			rs.stage(list[len(list)-1])
+		}
+		if rng.IntN(4) == 0 {
+			rs.discard()
+			list = list[:before]
+		} else {
+			rs.commit(now)
+			list = slices.DeleteFunc(list, func(r receipt) bool { return now-r.time > receiptLife })
+		}
+
+		var encoded []byte
+		latest := map[uint64]receipt{}
+		for _, r := range list {
+			encoded, latest[r.Key] = r.append(encoded), r
+		}
+		if !bytes.Equal(bytes.Join(rs.snapshot(), nil), encoded) {
+			t.Fatalf("batch %d: the snapshot differs", batch)
+		}
+		for key := range uint64(keys) {
+			want, known := latest[key]
+			got, found := rs.find(key, now)
+			if rs.has(key) != known || found != (known && now-want.time <= receiptLife) || found && got != want {
+				t.Fatalf("batch %d: key %d gives %+v, %t; want %+v", batch, key, got, found, want)
+			}
+		}
+	}
+}
+
+func TestAReceiptIsLostAtTheSamePostWhetherOrNotItsBatchHasEnded(t *testing.T) {
+	var rs receipts
+	for key := range uint64(maxReceipts + 1) {
+		rs.stage(receipt{Retry: Retry{Key: key}})
+	}
+	for _, when := range []string{"within the batch", "after it"} {
+		if rs.has(0) || !rs.has(1) {
+			t.Errorf("%s: the first is known: %t, and the second: %t", when, rs.has(0), rs.has(1))
+		}
+		rs.commit(0)
+	}
+	if held := len(bytes.Join(rs.snapshot(), nil)) / receiptSize; held != maxReceipts {
+		t.Errorf("%d are held", held)
 	}
 }

@@ -55,7 +55,7 @@ func (w *Writer) loadCheckpoint() error {
 	w.checkpoints.addresses = addresses.End{Day: int64(r.Fixed64()), Count: int64(r.Fixed64())}
 	w.place.Store(new(readPlace(&r)))
 	for r.More() {
-		w.receipts.add(readReceipt(&r))
+		w.receipts.stage(readReceipt(&r))
 	}
 	if r.Err() != nil {
 		return disk.Damage(path, 0, "wrong length")
@@ -76,7 +76,7 @@ func (w *Writer) recover() error {
 	err := w.replay(func(rec record, size int) {
 		w.clock, c.queued = rec.time, c.queued+int64(size)
 		if rec.receipt != (receipt{}) {
-			w.receipts.add(rec.receipt)
+			w.receipts.stage(rec.receipt)
 		}
 		if rec.place != (Place{}) {
 			w.place.Store(new(rec.place))

@@ -29,11 +29,11 @@ type Proposal struct {
 // Fail answers with an error.
 func (p *Proposal) Fail(err error) {
 	p.err = err
-	close(p.done)
+	p.done.give()
 }
 
 func newProposal(how manner, now time.Time, command any) *Proposal {
-	return &Proposal{Reader: how.reader, Patient: how.patient, request: request{time: now, done: make(chan struct{})}, command: command}
+	return &Proposal{Reader: how.reader, Patient: how.patient, request: request{time: now}, command: command}
 }
 
 // propose is enqueue for a replica. A proposal that it takes must be retired.
@@ -106,7 +106,7 @@ func (m *Message) answer(failure error) {
 			p.Fail(failure)
 		} else {
 			p.result, p.err = m.commands[i].result, m.commands[i].err
-			close(p.done)
+			p.done.give()
 		}
 	}
 }

@@ -26,7 +26,7 @@ func (k *Ticket[R]) start(w *Writer, how manner, now time.Time, c command[R]) er
 		k.proposal = newProposal(how, now, c)
 		return w.propose(k.proposal)
 	}
-	k.request = request{time: now, reader: how.reader, grows: how.grows, patient: how.patient, decider: k, done: make(chan struct{})}
+	k.request = request{time: now, reader: how.reader, grows: how.grows, patient: how.patient, decider: k}
 	return w.enqueue(&k.request)
 }
 
@@ -53,15 +53,8 @@ func (k *Ticket[R]) Wait() (*R, error) {
 // await prefers an answer that has come, however late it is asked for. After an error, the caller must not
 // look at anything that decide writes to.
 func (w *Writer) await(r *request, late <-chan struct{}) error {
-	select {
-	case <-r.done:
-		return r.err
-	default:
-	}
-	select {
-	case <-r.done:
-		return r.err
-	case <-late:
+	if !r.done.await(late) {
 		return fmt.Errorf("%w: no answer within %s", ErrBusy, w.opts.Patience)
 	}
+	return r.err
 }

@@ -106,7 +106,7 @@ type request struct {
 	patient bool // it may wait a moment for company
 	decider decider
 	err     error
-	done    chan struct{}
+	done    signal
 }
 
 type decider interface{ decide(*turn) error }
