@@ -13,6 +13,10 @@ import (
 	"commentd/internal/disk"
 )
 
+// uncacheEvery is how much is appended before the kernel is told to forget it. Consumers that keep up have read it
+// by then, and a flood reuses that memory instead of pushing more useful pages out.
+const uncacheEvery = 4 << 20
+
 // Options configure a Queue. Zero values mean the defaults.
 type Options struct {
 	// SegmentBytes is the size at which a new segment file is started: 16 MiB.
@@ -70,7 +74,9 @@ func (q *Queue) Append(records [][]byte) error {
 		q.frame = nil
 		return fmt.Errorf("append to the queue: the batch is larger than %d bytes", maxFrameBody)
 	}
-	_, err := q.tail.WriteAt(q.frame, q.tailSegment().size)
+	start := q.tailSegment().size
+	end := start + int64(len(q.frame))
+	_, err := q.tail.WriteAt(q.frame, start)
 	if err == nil {
 		err = q.tail.Sync()
 	}
@@ -78,8 +84,11 @@ func (q *Queue) Append(records [][]byte) error {
 		q.broken = true
 		return fmt.Errorf("append to the queue: %w", err)
 	}
+	if end/uncacheEvery > start/uncacheEvery {
+		q.tail.Uncache(start)
+	}
 	q.mu.Lock()
-	q.segments[len(q.segments)-1].size += int64(len(q.frame))
+	q.segments[len(q.segments)-1].size = end
 	q.last += uint64(len(records))
 	q.mu.Unlock()
 	// The records are durable whatever happens here, so it is for the next Repair to report it.

@@ -52,6 +52,8 @@ func (f *file) WriteAt(p []byte, offset int64) (int, error) {
 	return len(p), err
 }
 
+func (*file) Uncache(int64) {}
+
 func (f *file) Truncate(size int64) error {
 	if err := f.fs.ask(Truncate, f.path); err != nil {
 		return err

@@ -19,3 +19,9 @@ func (f osFile) Sync() error {
 	}
 	return pathError("sync", f.Name(), uninterrupted(func() error { return unix.Fdatasync(int(f.Fd())) }))
 }
+
+func (f osFile) Uncache(length int64) {
+	if length > 0 { // to the kernel, 0 means all
+		_ = unix.Fadvise(int(f.Fd()), 0, length, unix.FADV_DONTNEED) // it is only advice
+	}
+}

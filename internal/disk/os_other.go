@@ -24,3 +24,5 @@ func (f osFile) SyncTree(changed iter.Seq[string]) error {
 	}
 	return f.Sync()
 }
+
+func (osFile) Uncache(int64) {}
