@@ -14,17 +14,18 @@ func (s *signal) give() {
 	}
 }
 
-// await reports whether the signal came before late was closed, or had come already. It may be called once.
+// await reports whether the signal came before late was closed, or had come already.
 func (s *signal) await(late <-chan struct{}) bool {
-	if s.channel.Load() == happened {
-		return true
+	if s.channel.Load() == nil {
+		made := make(chan struct{})
+		s.channel.CompareAndSwap(nil, &made)
 	}
-	given := make(chan struct{})
-	if !s.channel.CompareAndSwap(nil, &given) {
+	given := s.channel.Load()
+	if given == happened {
 		return true
 	}
 	select {
-	case <-given:
+	case <-*given:
 		return true
 	case <-late:
 		return false

@@ -18,10 +18,12 @@ func TestASignalMayComeAfterItsWaiterHasGone(t *testing.T) {
 	past := make(chan struct{})
 	close(past)
 	var s signal
-	if s.await(past) {
+	if s.await(past) || s.await(past) {
 		t.Error("it came before it was given")
 	}
-	s.give()
+	if s.give(); !s.await(past) {
+		t.Error("a later wait missed it")
+	}
 }
 
 func TestASignalThatRacesItsWaiterArrivesWithWhatWasWrittenBeforeIt(t *testing.T) {
