@@ -13,8 +13,8 @@ import (
 	"commentd/internal/disk"
 )
 
-// uncacheEvery is how much is appended before the kernel is told to forget it. Consumers that keep up have read it
-// by then, and a flood reuses that memory instead of pushing more useful pages out.
+// uncacheEvery is how much is appended before the kernel is told to forget it. A flood then reuses that memory
+// instead of pushing more useful pages out. A consumer that has not read those records yet gets them from the disk.
 const uncacheEvery = 4 << 20
 
 // Options configure a Queue. Zero values mean the defaults.

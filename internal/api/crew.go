@@ -19,7 +19,7 @@ var maxStandby = int32(runtime.NumCPU()) + 1
 
 // crew serves the connections of one listener. At any moment a connection belongs to one worker, courier or watcher.
 //
-// A worker takes a connection whose request has begun, and stays until that ends or owes a reply. So under a flood of
+// A worker takes a connection whose request has begun, and keeps it until it ends or owes a reply. So under a flood of
 // posts one worker takes connection after connection, on a stack that has grown once and stays in the processor's cache.
 type crew struct {
 	listener *listener
@@ -103,7 +103,7 @@ func (cr *crew) serve(c *conn) {
 	cr.listener.release(c)
 }
 
-// watch waits for a request in place of a worker, which takes hardly any stack.
+// watch waits for a request on a small stack, so that no worker has to.
 func (cr *crew) watch(c *conn) {
 	c.ended = !c.awaitRequest()
 	cr.ready <- c

@@ -48,8 +48,8 @@ func readReceipt(r *wire.Reader[[]byte]) receipt {
 // receipts holds the recent ones, oldest first, and numbers them from 0. They lie encoded in chunks that are only
 // appended to, so a checkpoint can write them out while more arrive.
 //
-// A key is found through a chain that runs from newer receipts to older. It ends at one that has been forgotten, so
-// forgetting changes no chain; a map would cost each post several more trips to memory.
+// A key is found through a chain that runs from newer receipts to older. A chain ends at the first forgotten
+// receipt, so forgetting changes none; a map would cost each post several more trips to memory.
 type receipts struct {
 	mu          sync.Mutex // held by the writer while it changes the rest, and by others who read it
 	chunks      []*receiptChunk
