@@ -18,8 +18,10 @@ func TestASignalMayComeAfterItsWaiterHasGone(t *testing.T) {
 	past := make(chan struct{})
 	close(past)
 	var s signal
-	if s.await(past) || s.await(past) {
-		t.Error("it came before it was given")
+	for wait := range 2 {
+		if s.await(past) {
+			t.Errorf("wait %d saw it before it was given", wait)
+		}
 	}
 	if s.give(); !s.await(past) {
 		t.Error("a later wait missed it")
