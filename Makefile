@@ -72,7 +72,7 @@ $(GOLANGCI):
 	GOBIN="$(abspath $(@D))" go install github.com/golangci/golangci-lint/v2/cmd/golangci-lint@$(GOLANGCI_VERSION)
 
 $(NATS_SERVER):
-	GOBIN="$(abspath $(@D))" go install github.com/nats-io/nats-server/v2@$(NATS_VERSION)
+	GOGC=400 GOBIN="$(abspath $(@D))" go install github.com/nats-io/nats-server/v2@$(NATS_VERSION)
 
 node_modules: package-lock.json
 	npm ci --no-audit --no-fund
