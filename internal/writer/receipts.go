@@ -125,18 +125,22 @@ func (rs *receipts) stage(r receipt) {
 	}
 	encoded, older := rs.place(rs.next)
 	r.append(encoded[:0])
+	rs.lead(r.Key, rs.next, older)
 	rs.next++
 	rs.staged++
-	newest := rs.chain(r.Key)
-	*older, *newest = *newest, link(rs.next)
+}
+
+// lead puts a receipt at the head of its key's chain.
+func (rs *receipts) lead(key, number uint64, older *link) {
+	newest := rs.chain(key)
+	*older, *newest = *newest, link(number+1)
 }
 
 func (rs *receipts) doubleChains() {
 	rs.chains = make([]link, max(receiptsPerChunk, 2*len(rs.chains)))
 	for number := rs.first; number < rs.next; number++ {
 		r, older := rs.at(number)
-		newest := rs.chain(r.Key)
-		*older, *newest = *newest, link(number+1)
+		rs.lead(r.Key, number, older)
 	}
 }
 
