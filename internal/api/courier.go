@@ -29,9 +29,6 @@ func (c call) replyLater(p promise) { c.conn.debt.promise = p }
 
 func (c *conn) owes() bool { return c.debt.promise != nil }
 
-// needsConnectionHeader reports whether send would add one to a reply.
-func (c *conn) needsConnectionHeader() bool { return c.ended || c.http10 || c.listener.stopping.Load() }
-
 // pay waits until a connection's debt is due, and sends it.
 func (x *exchange) pay(debtor *conn, to io.Writer) {
 	d := debtor.debt

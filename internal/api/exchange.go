@@ -126,6 +126,9 @@ func unreadable(err error) *problem {
 	return malformed("bad_request", "the request is not valid HTTP")
 }
 
+// needsConnectionHeader reports whether send would add one to a reply.
+func (c *conn) needsConnectionHeader() bool { return c.ended || c.http10 || c.listener.stopping.Load() }
+
 // send writes the reply for a connection, and tells the client whether that goes on.
 func (x *exchange) send(c *conn, to io.Writer) {
 	if !c.ended && c.listener.stopping.Load() {
