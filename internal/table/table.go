@@ -32,11 +32,15 @@ type Table struct {
 }
 
 // Open opens the table in dir, creating it if need be.
-func Open(fsys disk.FS, dir string) (*Table, error) {
+func Open(fsys disk.FS, dir string) (*Table, error) { return open(fsys, dir, false) }
+
+// open with readOnly changes no file, and so fails where there is no table.
+func open(fsys disk.FS, dir string, readOnly bool) (*Table, error) {
 	t := &Table{fs: fsys, dir: dir, failures: make(chan error)}
 	opts := &pebble.Options{
 		FS:                 pebbleFS{fsys},
 		DisableWAL:         true,
+		ReadOnly:           readOnly,
 		FormatMajorVersion: pebble.FormatTableFormatV6,
 		CacheSize:          32 << 20, // the memtables count against it
 		MemTableSize:       memTableBytes,

@@ -90,7 +90,7 @@ func (w *Writer) startCheckpoint() {
 
 // checkpoint runs beside the writer.
 func (w *Writer) checkpoint(saved savedState) error {
-	if err := w.store.Sync(); err != nil {
+	if err := w.store.Checkpoint(saved.position); err != nil {
 		return err
 	}
 	if err := w.addresses.Sync(); err != nil {

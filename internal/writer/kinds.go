@@ -15,7 +15,7 @@ import (
 
 // Version is the newest version of the commands that this program knows. Whatever changes a decision, a
 // command's fields or an event's bytes needs the next: see docs/formats/stream.md.
-const Version = 1
+const Version = 2
 
 // ErrNewerCommand stops a replica at a command that only a newer program can decide.
 var ErrNewerCommand = errors.New("the stream has a command that is newer than this program: upgrade this node")
