@@ -7,6 +7,7 @@ import (
 	"io"
 	"io/fs"
 	"iter"
+	"math"
 )
 
 // Mode says what Open may do to a file.
@@ -20,6 +21,9 @@ const (
 	// Replace is Write, starting from an empty file.
 	Replace
 )
+
+// NoLimit is what FreeInodes returns for a file system that makes inodes as it needs them.
+const NoLimit int64 = math.MaxInt64
 
 // ErrLocked is returned by Lock when someone else holds the lock.
 var ErrLocked = errors.New("locked by another process")
@@ -38,6 +42,8 @@ type FS interface {
 	Lock(path string) (io.Closer, error)
 	// Free returns the bytes that can still be written below dir.
 	Free(dir string) (int64, error)
+	// FreeInodes returns how many more files and directories can be created below dir, or NoLimit.
+	FreeInodes(dir string) (int64, error)
 }
 
 // File is an open file or directory.

@@ -4,6 +4,7 @@ import (
 	"errors"
 	"io"
 	"io/fs"
+	"math"
 	"os"
 
 	"golang.org/x/sys/unix"
@@ -79,7 +80,24 @@ func (OS) Free(dir string) (int64, error) {
 	if err := unix.Statfs(dir, &stat); err != nil {
 		return 0, pathError("statfs", dir, err)
 	}
-	return int64(stat.Bavail * uint64(stat.Bsize)), nil
+	return freeBytes(&stat), nil
+}
+
+// FreeInodes implements FS.
+func (OS) FreeInodes(dir string) (int64, error) {
+	var stat unix.Statfs_t
+	if err := unix.Statfs(dir, &stat); err != nil {
+		return 0, pathError("statfs", dir, err)
+	}
+	return freeInodes(&stat), nil
+}
+
+// freeInodes knows that a file system with no table of inodes, such as Btrfs, reports a total of none.
+func freeInodes(stat *unix.Statfs_t) int64 {
+	if stat.Files == 0 {
+		return NoLimit
+	}
+	return int64(min(stat.Ffree, math.MaxInt64))
 }
 
 type osFile struct {
@@ -107,6 +125,8 @@ func uninterrupted(call func() error) error {
 		}
 	}
 }
+
+func isMissing(err error) bool { return errors.Is(err, fs.ErrNotExist) }
 
 func pathError(op, path string, err error) error {
 	if err == nil {

@@ -7,6 +7,8 @@ import (
 	"io/fs"
 	"iter"
 	"path/filepath"
+
+	"golang.org/x/sys/unix"
 )
 
 // SyncTree syncs each changed file and the directories that lead to it.
@@ -26,3 +28,5 @@ func (f osFile) SyncTree(changed iter.Seq[string]) error {
 }
 
 func (osFile) Uncache(int64) {}
+
+func freeBytes(stat *unix.Statfs_t) int64 { return int64(stat.Bavail * uint64(stat.Bsize)) }

@@ -49,8 +49,9 @@ var ErrSkip = errors.New("skip this sync")
 
 // FS is a simulated file system. Paths are absolute.
 type FS struct {
-	hook atomic.Pointer[Hook]
-	free atomic.Int64
+	hook   atomic.Pointer[Hook]
+	free   atomic.Int64
+	inodes atomic.Int64
 
 	mu    sync.Mutex
 	root  *node
@@ -63,6 +64,7 @@ func New() *FS { return withRoot(newDir()) }
 func withRoot(root *node) *FS {
 	f := &FS{root: root, locks: map[string]bool{}}
 	f.free.Store(1 << 40)
+	f.inodes.Store(disk.NoLimit)
 	return f
 }
 
@@ -74,6 +76,12 @@ func (f *FS) SetFree(bytes int64) { f.free.Store(bytes) }
 
 // Free implements disk.FS.
 func (f *FS) Free(string) (int64, error) { return f.free.Load(), nil }
+
+// SetFreeInodes sets what FreeInodes reports.
+func (f *FS) SetFreeInodes(count int64) { f.inodes.Store(count) }
+
+// FreeInodes implements disk.FS.
+func (f *FS) FreeInodes(string) (int64, error) { return f.inodes.Load(), nil }
 
 func (f *FS) ask(kind Kind, path string) error {
 	if hook := f.hook.Load(); hook != nil && *hook != nil {
