@@ -24,9 +24,12 @@ type call struct {
 	strict bool             // an unknown field in the body is refused
 }
 
+// body returns the request's body, less any byte order mark.
+func (c call) body() []byte { return bytes.TrimPrefix(c.Request.Body(), []byte("\ufeff")) }
+
 // decode reads the JSON body into a struct. No body is an empty object.
 func (c call) decode(into any) error {
-	body := bytes.TrimPrefix(c.Request.Body(), []byte("\ufeff"))
+	body := c.body()
 	if len(body) == 0 {
 		return nil
 	}

@@ -2,8 +2,10 @@ package api
 
 import (
 	"encoding/json"
+	"errors"
 	"time"
 
+	jsonv2 "github.com/go-json-experiment/json"
 	"github.com/valyala/fasthttp"
 
 	"commentd/internal/settings"
@@ -36,6 +38,8 @@ func (s *Server) patchSettings(c call) error {
 		return err
 	} else if len(change) == 0 {
 		return s.getSettings(c)
+	} else if err := checkSettingNames(c); err != nil {
+		return err
 	}
 	site, err := s.node.Writer.ChangeSettings(&writer.ChangeSettings{Time: time.Now(), Staff: c.staff(), Change: change})
 	if err != nil {
@@ -43,4 +47,14 @@ func (s *Server) patchSettings(c call) error {
 	}
 	s.node.Views.Nudge() // hold_first_time asks them who has been published
 	return c.sendValue(fasthttp.StatusOK, site)
+}
+
+// checkSettingNames holds the names inside a setting to their exact spelling. Stored settings are read
+// whatever their case, so "Channel" would otherwise overrule "channel". The writer judges the values.
+func checkSettingNames(c call) error {
+	err := jsonv2.Unmarshal(c.body(), new(settings.Settings), jsonv2.RejectUnknownMembers(true))
+	if unknown, ok := errors.AsType[*jsonv2.SemanticError](err); ok && errors.Is(err, jsonv2.ErrUnknownName) {
+		return unacceptable("bad_setting", "%v: there is none called %.100q", settings.ErrInvalid, unknown.JSONPointer[1:])
+	}
+	return nil
 }
