@@ -57,7 +57,7 @@ func TestArchive(t *testing.T) {
 	}
 }
 
-func startSQL(t *testing.T, flavour sqlserver.Flavour) *sqlserver.Server {
+func startSQL(t *testing.T, flavour sqlserver.Flavour, options ...string) *sqlserver.Server {
 	if _, err := sqlserver.Find(flavour); err != nil {
 		Lacking(t, fmt.Sprintf("a %s server (%v)", flavour, err))
 	}
@@ -66,6 +66,7 @@ func startSQL(t *testing.T, flavour sqlserver.Flavour) *sqlserver.Server {
 	server := Must(sqlserver.Create(flavour, dir, nil, "--character-set-server=latin1", "--collation-server=latin1_swedish_ci",
 		"--default-time-zone=+08:00", "--sql-mode=NO_BACKSLASH_ESCAPES,ANSI_QUOTES,ONLY_FULL_GROUP_BY", "--max-allowed-packet=1M",
 		"--transaction-isolation=READ-COMMITTED", "--performance-schema=OFF"))
+	server.Command = append(server.Command, options...)
 	OK(server.Start())
 	t.Cleanup(func() { server.Kill() })
 	return server

@@ -9,7 +9,8 @@ Examples:
 
 	export COMMENTD_DSN='archiver:PASSWORD@tcp(db:3306)/commentd'
 	archiver run --data /var/lib/commentd
-	archiver run --data /var/lib/commentd --once --copy`
+	archiver run --data /var/lib/commentd --once --copy
+	archiver run --data /var/lib/commentd --database-ca /etc/commentd/database-ca.pem`
 }
 
 func (verifyCommand) Help() string {

@@ -29,6 +29,10 @@ func main() {
 type sides struct {
 	Data string `required:"" placeholder:"DIR" help:"The data directory."`
 	DSN  string `required:"" name:"dsn" placeholder:"DSN" help:"USER:PASSWORD@tcp(HOST:3306)/DATABASE. Other users of the machine can read a flag, and not a variable."`
+
+	DatabaseCA      string `name:"database-ca" placeholder:"FILE" help:"Use TLS, and trust only the authorities in this PEM file."`
+	DatabaseAnyName bool   `help:"With --database-ca, accept a certificate that does not name the host, as those that MySQL generates do not."`
+
 	// Stray keeps the parser from quoting a DSN that was given without its flag.
 	Stray []string `arg:"" optional:"" hidden:""`
 }
@@ -37,8 +41,18 @@ type sides struct {
 func (s *sides) Validate() error {
 	if len(s.Stray) > 0 {
 		return errors.New("unexpected argument: the directory goes after --data, and the DSN after --dsn")
+	} else if s.DatabaseAnyName && s.DatabaseCA == "" {
+		return errors.New("--database-any-name needs --database-ca")
 	}
 	return nil
+}
+
+func (s *sides) database() (archive.Database, error) {
+	db, err := archive.ParseDSN(s.DSN)
+	if err != nil || s.DatabaseCA == "" {
+		return db, err
+	}
+	return db.WithAuthority(s.DatabaseCA, s.DatabaseAnyName)
 }
 
 func printLine(line string) { fmt.Println(line) }
@@ -50,7 +64,7 @@ type runCommand struct {
 }
 
 func (c *runCommand) Run(ctx context.Context) error {
-	db, err := archive.ParseDSN(c.DSN)
+	db, err := c.database()
 	if err != nil {
 		return err
 	}
@@ -60,7 +74,7 @@ func (c *runCommand) Run(ctx context.Context) error {
 type verifyCommand struct{ sides }
 
 func (c *verifyCommand) Run(ctx context.Context) error {
-	db, err := archive.ParseDSN(c.DSN)
+	db, err := c.database()
 	if err != nil {
 		return err
 	}
@@ -77,7 +91,7 @@ func (c *verifyCommand) Run(ctx context.Context) error {
 type restoreCommand struct{ sides }
 
 func (c *restoreCommand) Run(ctx context.Context) error {
-	db, err := archive.ParseDSN(c.DSN)
+	db, err := c.database()
 	if err != nil {
 		return err
 	}

@@ -28,6 +28,7 @@ const (
 	deadlock           = 1213
 	tooManyPrepared    = 1461
 	connectionKilled   = 1927
+	insecureTransport  = 3159
 )
 
 // session overrules whatever the server's defaults and the DSN say.
@@ -169,5 +170,5 @@ func explain(err error) error {
 	case serverSaid(err, databaseDenied, commandDenied):
 		return fmt.Errorf("%w: check the database's name, and grant the privileges in docs/archive.md", err)
 	}
-	return err
+	return explainTLS(err)
 }

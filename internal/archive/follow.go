@@ -125,5 +125,5 @@ func (f *follower) showLife() error {
 	if !f.heartbeat.Connected { // the archive is not known to be this store's
 		return f.conn.exec("DO 0")
 	}
-	return f.conn.exec("UPDATE archive SET heartbeat_at = UTC_TIMESTAMP(6)")
+	return f.conn.refreshHeartbeat()
 }

@@ -10,6 +10,9 @@ import (
 	"commentd/store"
 )
 
+// heartbeatSeconds is the age at which an idle archiver writes heartbeat_at again.
+const heartbeatSeconds = 30
+
 var errNoArchive = errors.New("holds no archive")
 
 // state is the one row of the table archive. Times are stamps, or empty if unknown.
@@ -84,6 +87,21 @@ func (c *conn) createState(m node.Manifest) (state, error) {
 			VALUES (1, 0, ?, ?, ?, 0, UTC_TIMESTAMP(6))`, m.ID, m.Epoch, string(manifest))
 	}
 	return state{manifest: m, place: store.Place{Part: store.End}}, err
+}
+
+// refreshHeartbeat writes heartbeat_at only if it is out of date, since each write puts the whole row
+// in the binary log twice. It reads first, because a log of statements also keeps an UPDATE of no rows.
+func (c *conn) refreshHeartbeat() error {
+	var fresh bool
+	err := c.scan("SELECT heartbeat_at BETWEEN UTC_TIMESTAMP(6) - INTERVAL ? SECOND AND UTC_TIMESTAMP(6) FROM archive LIMIT 1",
+		[]any{heartbeatSeconds}, &fresh)
+	if err == nil && !fresh {
+		err = c.exec("UPDATE archive SET heartbeat_at = UTC_TIMESTAMP(6)")
+	}
+	if err != nil {
+		return fmt.Errorf("refresh the heartbeat in %s: %w", c.where, err)
+	}
+	return nil
 }
 
 // advance commits what write does together with the next state, provided that the state is still the old one.
