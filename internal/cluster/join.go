@@ -64,6 +64,8 @@ func (m *Member) enrol(ctx context.Context) error {
 	switch {
 	case err != nil:
 		return err
+	case position == 0 && place == writer.Place{} && s.Position == 0: // as "commentd init" leaves it, with nothing to lose
+		err = m.expectPlace(s, place)
 	case s.Manifest.ID != n.Manifest.ID:
 		return m.otherCluster(s)
 	case place.Stream == uint64(s.Manifest.Stream) && place.Position == position: // a member's backup
