@@ -28,6 +28,7 @@ import (
 // Command is the command line of the daemon.
 type Command struct {
 	Data         string `required:"" placeholder:"DIR" help:"The data directory."`
+	NoCreate     bool   `help:"Refuse a directory that holds no store, as one whose volume is not mounted."`
 	Listen       string `default:"127.0.0.1:8080" placeholder:"ADDR" help:"Where to serve (${default})."`
 	AdminListen  string `placeholder:"ADDR" help:"A second, private address, where /metrics needs no token."`
 	Demo         bool   `help:"Serve a demo at /, and put sample comments in a store that is still empty."`
@@ -51,7 +52,7 @@ type Command struct {
 
 // Help is shown below the summary.
 func (*Command) Help() string {
-	return `It creates the data directory, and refuses one that another daemon holds. The admin's token is in DIR/admin-token, unless COMMENTD_ADMIN_TOKEN is set. Readers sign in with JWTs from your CMS if COMMENTD_JWT_SECRET is set.
+	return `It creates the data directory, unless given --no-create, and refuses one that another daemon holds. The admin's token is in DIR/admin-token, unless COMMENTD_ADMIN_TOKEN is set. Readers sign in with JWTs from your CMS if COMMENTD_JWT_SECRET is set.
 
 Examples:
 
@@ -81,7 +82,10 @@ func (c *Command) Validate() error {
 
 // Run serves until ctx ends.
 func (c *Command) Run(ctx context.Context) (err error) {
-	opts := node.Options{PackAfter: c.PackAfter, FS: c.FS}
+	if err := c.expectStore(); err != nil {
+		return err
+	}
+	opts := node.Options{MustExist: c.NoCreate, PackAfter: c.PackAfter, FS: c.FS}
 	opts.Pages.CacheBytes = int64(c.CacheMB) << 20
 	opts.Writer.ReserveBytes = int64(c.ReserveMB) << 20
 	opts.Queue.RetainBytes = int64(c.RetainMB) << 20
@@ -108,6 +112,19 @@ func (c *Command) Run(ctx context.Context) (err error) {
 	}
 	cancel()
 	return errors.Join(err, group.Wait())
+}
+
+// expectStore enforces --no-create before a node of a cluster can create a stream.
+func (c *Command) expectStore() error {
+	_, err := node.ReadManifest(disk.OrOS(c.FS), c.Data)
+	if !c.NoCreate || !errors.Is(err, node.ErrNoStore) {
+		return nil
+	}
+	remedy := `To bring a site back, use "commentd restore"; to start a new one, run "commentd init --data %s"`
+	if c.Cluster != "" {
+		remedy = `To add a node, "commentd restore" another node's backup; while the cluster is new, "commentd init --data %s" will do`
+	}
+	return fmt.Errorf("%w, and --no-create is set: check --data, and that its volume is mounted. "+remedy, err, c.Data)
 }
 
 func (c *Command) newServer(n opened) (*api.Server, error) {
