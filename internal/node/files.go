@@ -17,6 +17,6 @@ const damagedDir = "damaged"
 func Dispensable(path string) bool {
 	top, _, _ := strings.Cut(filepath.ToSlash(path), "/")
 	return strings.HasSuffix(path, disk.TempSuffix) || slices.Contains([]string{
-		openLock, daemonLock, wantedLock, packingLock, heartbeatFile, unfinishedFile, lostAndFound, damagedDir, views.Dir, views.Dir + ".old",
+		openLock, daemonLock, wantedLock, packingLock, heartbeatFile, lastBackupFile, unfinishedFile, lostAndFound, damagedDir, views.Dir, views.Dir + ".old",
 	}, top)
 }

@@ -8,7 +8,7 @@ import (
 
 func (n *Node) registerMetrics() {
 	n.Metrics.MustRegister(collectors.NewGoCollector(), collectors.NewProcessCollector(collectors.ProcessCollectorOpts{}))
-	n.Metrics.MustRegister(archiverMetrics{n})
+	n.Metrics.MustRegister(archiverMetrics{n}, n.lastBackupMetric())
 	with := promauto.With(n.Metrics)
 	gauge := func(name, help string, value func() int64) {
 		with.NewGaugeFunc(prometheus.GaugeOpts{Name: name, Help: help}, func() float64 { return float64(value()) })
