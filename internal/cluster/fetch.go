@@ -37,6 +37,9 @@ func (m *Member) fetch(ctx context.Context, from uint64, count int) (messages []
 		case "204", "404": // the end, and nothing found
 			return messages, nil
 		case "":
+			if reply.Header.Get(batchHeader) == "" { // the replica that answers need not be the server that the link has
+				return nil, serverTooOld("one of the stream's NATS servers is too old")
+			}
 			found, err := readMessage(reply)
 			if err != nil {
 				return nil, err

@@ -43,6 +43,7 @@ func (m *Member) follow(ctx context.Context) {
 		if err != nil {
 			note(&m.health.following, "following the stream", err)
 			m.outbox.failSent(troubleOf(err))
+			m.link().leaveOldServer()
 			for len(m.stored) > 0 { // what comes back may be another history
 				<-m.stored
 			}

@@ -54,6 +54,8 @@ func (m *Member) lookAtStream(ctx context.Context) (s stream, err error) {
 	conn := m.link()
 	if !conn.IsConnected() {
 		return s, errors.Join(nats.ErrDisconnected, conn.LastError())
+	} else if err := conn.checkServerVersion(); err != nil {
+		return s, err
 	}
 	found, err := conn.js.Stream(ctx, m.opts.Stream)
 	if errors.Is(err, nats.ErrNoResponders) {
