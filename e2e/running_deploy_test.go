@@ -148,6 +148,7 @@ func startTLSFront(t *testing.T, d *daemon) (*http.Client, string) {
 func TestNginxServesTLSAndPassesOnTheReadersAddress(t *testing.T) {
 	d := serve(t, t.TempDir(), "--trusted-proxies", "127.0.0.1/32")
 	browser, base := startTLSFront(t, d)
+	browser = from(t, browser, "127.0.0.9") // nginx's own address is trusted to name another
 	status := func(method, path, token, body string) int {
 		request := Must(http.NewRequest(method, base+path, strings.NewReader(body)))
 		request.Header = http.Header{"X-Forwarded-For": {"192.0.2.7"}, "Cookie": {"site=" + strings.Repeat("x", 20_000)}}
@@ -163,5 +164,5 @@ func TestNginxServesTLSAndPassesOnTheReadersAddress(t *testing.T) {
 	Equal(t, "the console", status("GET", "/admin/", "", ""), 200)
 	Equal(t, "a long word list", status("PUT", "/api/v1/admin/words", d.admin().Token, `{"block":["casino"]}`+strings.Repeat(" ", 2<<20)), 200)
 	Equal(t, "the metrics", status("GET", "/metrics", d.admin().Token, ""), 404)
-	Contains(t, "the comment", string(Must(d.admin().Do("GET", "/api/v1/admin/comments?thread=a", nil)).Body), `"address":"127.0.0.1"`)
+	Contains(t, "the comment", string(Must(d.admin().Do("GET", "/api/v1/admin/comments?thread=a", nil)).Body), `"address":"127.0.0.9"`)
 }

@@ -29,6 +29,7 @@ type banBody struct {
 	Until  string `json:"until"`
 	Reason string `json:"reason"`
 	Remove bool   `json:"remove_comments"`
+	Force  bool   `json:"force"`
 }
 
 func (b *banBody) command(c call) (ban *writer.AddBan, err error) {
@@ -60,6 +61,9 @@ func (s *Server) addBan(c call) error {
 		return err
 	}
 	command, err := body.command(c)
+	if err == nil && command.Range.IsValid() {
+		err = s.refuseBanOfProxy(c, command.Range, body.Force)
+	}
 	if err != nil {
 		return err
 	}

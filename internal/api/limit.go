@@ -1,8 +1,6 @@
 package api
 
 import (
-	"log/slog"
-	"net/netip"
 	"time"
 
 	"github.com/valyala/fasthttp"
@@ -13,8 +11,6 @@ import (
 	"commentd/store"
 )
 
-const forwardedFor = "X-Forwarded-For"
-
 // The things that are limited, each with buckets of its own.
 const (
 	reading byte = iota
@@ -23,19 +19,6 @@ const (
 	reporting
 	minting
 )
-
-// address returns whom a request comes from, as far as the trusted proxies say.
-func (s *Server) address(c call) netip.Addr {
-	peer := c.conn.peer
-	if s.opts.TrustedProxies.Contains(peer) {
-		return s.opts.TrustedProxies.Client(peer, c.Request.Header.PeekAll(forwardedFor))
-	}
-	if len(s.opts.TrustedProxies) == 0 && !s.hinted.Load() && len(c.Request.Header.Peek(forwardedFor)) > 0 && !s.hinted.Swap(true) {
-		slog.Warn("a request was forwarded, and no proxy is trusted, so all its readers share one address for limits and bans: "+
-			"if this is your proxy, name it in --trusted-proxies", "proxy", peer.String())
-	}
-	return peer
-}
 
 // reader returns the caller of a write, as the writer knows them.
 func (s *Server) reader(c call) writer.Reader {
@@ -47,7 +30,7 @@ type charge [3]ratelimit.Bucket
 
 // spend takes a request's charge, or returns a refusal. The staff have no limits, and exempt ranges none by address.
 func (s *Server) spend(c call, kind byte) (taken charge, err error) {
-	address := s.address(c)
+	address := s.noteOrigin(c)
 	if s.limiter == nil || (c.caller != nil && c.caller.Kind == store.Staff) {
 		return taken, nil
 	}

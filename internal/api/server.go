@@ -36,15 +36,16 @@ type Options struct {
 
 // Server answers for one node, on any number of listeners.
 type Server struct {
-	node      *node.Node
-	authority *identity.Authority
-	keys      threadkey.Memo
-	aliases   [1024]atomic.Pointer[resolved]
-	opts      Options
-	limiter   *ratelimit.Limiter // nil with NoRateLimits
-	hinted    atomic.Bool        // at --trusted-proxies
-	router    router
-	metrics   metrics
+	node       *node.Node
+	authority  *identity.Authority
+	keys       threadkey.Memo
+	aliases    [1024]atomic.Pointer[resolved]
+	opts       Options
+	limiter    *ratelimit.Limiter // nil with NoRateLimits
+	hinted     atomic.Bool        // at --trusted-proxies
+	forwarders netrange.Forwarders
+	router     router
+	metrics    metrics
 }
 
 // New returns a Server. A node can have only one.
@@ -54,6 +55,7 @@ func New(n *node.Node, authority *identity.Authority, opts Options) *Server {
 	if !opts.NoRateLimits {
 		s.limiter = ratelimit.New()
 	}
+	s.registerProxyMetric()
 	authority.TrustAccounts(n.Store)
 	s.keys.Tracking = n.Manifest.Tracking
 	s.router = newRouter(append(s.routes(), fileRoutes(opts.Files)...), s.metrics)

@@ -26,6 +26,7 @@ func (s *Server) stats(c call) error {
 	reply := map[string]any{
 		"time": time.Now().UTC(), "queues": queues, "lag_seconds": s.node.Views.Delay().Seconds(), "spam_model": s.node.Desk.Learned(),
 		"posts": list[fasthttp.MethodPost].meter.succeeded(), "reads": list[fasthttp.MethodGet].meter.succeeded(),
+		"untrusted_proxies": s.untrustedProxies(),
 	}
 	if archiver, known := node.ReadHeartbeat(disk.OS{}, s.node.Dir); known {
 		reply["archive_lag_commands"] = max(s.node.Queue.Last(), archiver.Position) - archiver.Position

@@ -48,18 +48,28 @@ func (s Set) Contains(a netip.Addr) bool {
 	return false
 }
 
-// Client returns the address that a request came from, given its peer and its X-Forwarded-For lines.
+// Origin is where a request came from.
+type Origin struct {
+	// Client is the first address on the way back that is not a trusted proxy's.
+	Client netip.Addr
+	// Claimed is the address that Client says it forwards for, if it names one. Nobody vouches for it.
+	Claimed netip.Addr
+}
+
+// Client returns the address that a request came from, as Origin finds it.
+func (s Set) Client(peer netip.Addr, forwardedFor [][]byte) netip.Addr {
+	return s.Origin(peer, forwardedFor).Client
+}
+
+// Origin traces a request, given its peer and its X-Forwarded-For lines.
 //
 // Each proxy appends the address that it saw, and a client can write anything before that. So the hops are read
 // from the right, for as long as the one who wrote them is in the set. A hop that is not an address ends the walk
 // at the proxy that wrote it.
-func (s Set) Client(peer netip.Addr, forwardedFor [][]byte) netip.Addr {
+func (s Set) Origin(peer netip.Addr, forwardedFor [][]byte) Origin {
 	client := plain(peer)
 	for i := len(forwardedFor) - 1; i >= 0; i-- {
 		for line := forwardedFor[i]; len(line) > 0; {
-			if !s.Contains(client) {
-				return client
-			}
 			comma := bytes.LastIndexByte(line, ',')
 			hop := bytes.TrimSpace(line[comma+1:])
 			line = line[:max(comma, 0)]
@@ -68,12 +78,14 @@ func (s Set) Client(peer netip.Addr, forwardedFor [][]byte) netip.Addr {
 			}
 			address, err := netip.ParseAddr(string(withoutPort(hop)))
 			if err != nil {
-				return client
+				return Origin{Client: client}
+			} else if !s.Contains(client) {
+				return Origin{Client: client, Claimed: plain(address)}
 			}
 			client = plain(address)
 		}
 	}
-	return client
+	return Origin{Client: client}
 }
 
 // withoutPort returns the address in "a", "a:port", "[a]" or "[a]:port".

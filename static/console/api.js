@@ -19,7 +19,7 @@ export const isAdmin = () => session.me.role === "admin";
 export const coversSite = () => session.me.channels.length === 0;
 
 /**
- * Calls a route once, and fails with a message for the moderator.
+ * Calls a route once, and fails with a message for the moderator. The cause of a refusal is its code.
  * @param {string} method
  * @param {string} route
  * @param {object} [body]
@@ -41,7 +41,7 @@ export async function call(method, route, body) {
   if (response.ok) return reply;
   if (response.status === 401) session.dispatchEvent(new Event("refused"));
   const known = nameOf("problem", reply.code, reply.detail);
-  throw new Error(known === reply.code ? t("refused", reply.detail) : known);
+  throw new Error(known === reply.code ? t("refused", reply.detail) : known, { cause: reply.code });
 }
 
 /** @type {(method: string, route: string, body?: object) => Promise<any>} */

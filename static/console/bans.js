@@ -1,7 +1,7 @@
 // Banning an author or a range of addresses, and the list of the bans in force.
 
 /** @import {Ban, Comment, Visit} from "./types.js" */
-import { h } from "../widget/dom.js";
+import { fill, h } from "../widget/dom.js";
 import { get, send } from "./api.js";
 import { action, checkbox, dialog, field, heading, input, link, notify, reasonField, select, tag } from "./controls.js";
 import { pagedRows, row } from "./rows.js";
@@ -13,25 +13,34 @@ const hourMS = 3600000;
  * Asks for the terms of a ban.
  * @param {Comment | undefined} comment whose author or address is meant; without one, the moderator types who is
  * @param {boolean} remove whether removing their comments is proposed
- * @param {(ban: object) => unknown} ban is given the body of POST admin/bans
+ * @param {(ban: object) => Promise<unknown>} ban is given the body of POST admin/bans
  */
 export function askBan(comment, remove, ban) {
   const known = comment && select("target", [comment.author.id, comment.address || ""].filter(Boolean),
     (target) => (target === comment.address ? t("theAddress", target) : t("theAuthor", comment.author.name || widgetWords("anonymous"))));
+  const override = h("div", { hidden: true });
+  /** @param {Error} error */
+  function offerOverride(error) {
+    override.hidden = error.cause !== "covers_untrusted_proxy";
+    fill(override, !override.hidden && field(t("banAnyway"), checkbox("force")));
+    throw error;
+  }
   dialog(t("ban"), [
     known ? field(t("who"), known) : field(t("who"), input("target", "", { required: true, autofocus: true }), t("whoHint")),
     field(t("duration"), select("hours", ["1", "24", "168", "720", ""], (hours) => nameOf("duration", hours), "")),
     reasonField(t("banReasonHint")),
     field(t("removeComments"), checkbox("remove", remove)),
+    override,
   ], {
     label: t("ban"),
     danger: true,
-    work: ({ target, hours, reason, remove }) => ban({
+    work: ({ target, hours, reason, remove, force }) => ban({
       [/[.:/]/.test(target) ? "cidr" : "author"]: target.trim(),
       until: hours ? new Date(Date.now() + +hours * hourMS) : undefined,
       reason,
       remove_comments: !!remove,
-    }),
+      force: force ? true : undefined,
+    }).catch(offerOverride),
   });
 }
 

@@ -170,6 +170,11 @@ export const names = {
     bad_word: ["Nothing was changed: {}", "词条有误，未作任何更改：{}"],
     bad_setting: ["Nothing was saved: {}", "设置有误，未保存：{}"],
     bad_cidr: ["That is not an address or a range: {}", "不是有效的地址或网段：{}"],
+    covers_proxy: ["Not banned: that covers the site's own proxy or CDN. Ban the author instead.", "未封禁：该范围包含本站的代理或 CDN。请改为封禁作者。"],
+    covers_untrusted_proxy: [
+      "Not banned: that seems to cover a proxy, and so every reader behind it. Ban the author instead, unless you are sure.",
+      "未封禁：该范围似乎包含代理，会波及经由它访问的所有读者。如无把握，请改为封禁作者。",
+    ],
     bad_author: ["That is not an author's id.", "不是有效的作者 ID。"],
     alias_in_use: ["Nothing was saved: {}", "别名已被占用：{}"],
   },

@@ -43,6 +43,12 @@ export const phrases = {
   nodePosition: ["At command {}", "已执行 {} 条命令"],
   nodesDiffer: ["The nodes' data differs. Tell whoever runs the site.", "各节点的数据不一致，请通知运维人员。"],
 
+  untrustedProxies: [
+    "Requests come through an untrusted proxy ({}), so its readers share one address for limits and bans. If it is the site's own, whoever runs the site must add it to trusted-proxies.",
+    "请求经由未受信任的代理（{}）转发，其读者在限流和封禁时被视为同一地址。若它属于本站，请通知运维人员将其加入 trusted-proxies。",
+  ],
+  listSeparator: [", ", "、"],
+
   searchFor: ["Text or name", "搜索内容或昵称"],
   filters: ["Filters", "筛选"],
   status: ["Status", "状态"],
@@ -95,6 +101,7 @@ export const phrases = {
   theAddress: ["Everyone at {}", "来自 {} 的所有人"],
   duration: ["For how long", "时长"],
   removeComments: ["Remove all their comments too", "同时删除其全部评论"],
+  banAnyway: ["It is not this site's proxy: ban it anyway", "这不是本站的代理，仍要封禁"],
   banned: ["Banned. {} [comment|comments] removed.", "已封禁，删除 {} 条评论。"],
   bannedSoFar: ["Banned. {} removed so far; the rest will follow.", "已封禁，已删除 {} 条，其余将陆续删除。"],
   untilTime: ["Until {}", "至 {}"],

@@ -16,7 +16,7 @@ import { settingsPage } from "./settings.js";
 import { recall, remember } from "./storage.js";
 import { threadsPage } from "./threads.js";
 import { wordsPage } from "./wordlists.js";
-import { lang, nameOf, t } from "./words.js";
+import { firstOf, lang, nameOf, t } from "./words.js";
 
 /** In the order of the menu, each with who may use it if not everyone. @type {[string, Page, (() => boolean)?][]} */
 const pages = [
@@ -57,7 +57,11 @@ export function showShell(signal, signOut) {
     for (const [name, size] of Object.entries(queues)) fill(/** @type {Element} */ (links.get(name)?.lastChild), size > 0 && number(size));
     document.title = `${queues.pending ? `(${number(queues.pending)}) ` : ""}${nameOf("page", current)} · commentd`;
     const differing = pulse.history.at(-1)?.nodes?.some((node) => node.differs && !node.silent);
-    const texts = [pulse.trouble, differing && t("nodesDiffer"), ...emergencies.map((name) => pulse.settings[name] && nameOf("banner", name))].filter(Boolean);
+    const proxies = pulse.history.at(-1)?.untrusted_proxies || [];
+    const texts = [
+      pulse.trouble, differing && t("nodesDiffer"), ...emergencies.map((name) => pulse.settings[name] && nameOf("banner", name)),
+      proxies.length > 0 && t("untrustedProxies", firstOf(proxies, 2)),
+    ].filter(Boolean);
     if (texts.join("") !== banners.textContent) fill(banners, texts.map((text) => h("p", "", text)));
   }
 

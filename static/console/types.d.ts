@@ -96,6 +96,7 @@ export interface Stats {
   reads: number;
   lag_seconds: number;
   archive_lag_commands?: number;
+  untrusted_proxies: string[];
   nodes?: ClusterNode[];
   spam_model: { trained: boolean; spam: number; ham: number };
 }

@@ -31,6 +31,9 @@ export function nameOf(group, name, ...values) {
   return Object.hasOwn(pairs, name) ? say(pairs[name], values) : name;
 }
 
+/** Gives the first few of a list. @type {(items: string[], most: number) => string} */
+export const firstOf = (items, most) => [...items.slice(0, most), ...(items.length > most ? ["…"] : [])].join(t("listSeparator"));
+
 /** In the moderator's zone. @param {string} time */
 export const dateAndTime = (time) => new Date(time).toLocaleString(lang, { dateStyle: "medium", timeStyle: "short" });
 
