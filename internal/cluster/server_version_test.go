@@ -25,6 +25,8 @@ type disguise struct {
 	version atomic.Value
 	// noBatches takes the mark of a batch off the answers to direct gets, as an old replica leaves it off.
 	noBatches atomic.Bool
+	// down makes it hang up on new connections.
+	down atomic.Bool
 }
 
 func (s *site) disguised(t *testing.T, version string) *disguise {
@@ -46,6 +48,9 @@ var announcedVersion = regexp.MustCompile(`^(INFO .*"version":")[^"]*`)
 func (d *disguise) relay(client net.Conn, address string) {
 	var sending sync.WaitGroup
 	defer func() { _ = client.Close(); sending.Wait() }()
+	if d.down.Load() {
+		return
+	}
 	server, err := net.Dial("tcp", address)
 	if err != nil {
 		return
@@ -114,6 +119,20 @@ func TestAnOldServerIsNamedAfterAReconnectUntilItIsUpgraded(t *testing.T) {
 	Contains(t, "why a post is refused", fmt.Sprint(err), "version 2.10.27")
 	restartAs("2.11.0")
 	Equal(t, "the floor of the next post", post(t, m).Floor, 2)
+}
+
+func TestANodeLeavesAnOldServerForANewOne(t *testing.T) {
+	t.Parallel()
+	s := newSite(t)
+	downgraded, sound := s.disguised(t, "2.11.0"), s.disguised(t, "2.11.0")
+	m := Must(s.openThrough(t, "a", downgraded.url+","+sound.url))
+	sound.down.Store(true)
+	downgraded.version.Store("2.10.27")
+	s.server.Kill()
+	OK(s.server.Start())
+	awaitStop(t, m)
+	sound.down.Store(false)
+	Equal(t, "the floor of a post", post(t, m).Floor, 1)
 }
 
 func TestAnOldReplicaBehindANewServerIsFoundOut(t *testing.T) {
