@@ -1,19 +1,14 @@
 // Package addresses keeps the address that each comment came from, apart from the comments and in
 // one file a day, so that a day can be dropped at once. See docs/formats/addresses.md.
 //
-// Like the store, it writes without syncing, and to places that replay finds again.
+// Like the store, it writes without syncing, and to places that replay finds again. The checkpoint keeps an
+// Inventory of what each file should hold, so that a missing or older file is damage.
 package addresses
 
 import (
 	"encoding/binary"
-	"errors"
-	"io/fs"
-	"log/slog"
-	"maps"
 	"net/netip"
 	"path/filepath"
-	"slices"
-	"strings"
 	"sync"
 	"time"
 
@@ -59,21 +54,31 @@ func (n Note) appendRecord(dst []byte) []byte {
 	return dst
 }
 
-// End is where the next address goes, if it is of the same day.
-type End struct{ Day, Count int64 }
+func (n Note) day() int64 { return n.Time / dayLength }
 
-// Log is the files in one directory. Write, Expire and Sync each belong to one goroutine; any may read.
+// Log is the files in one directory. Any goroutine may read it. Sync belongs to one goroutine, and
+// the methods that change it to another, unless they say otherwise.
 type Log struct {
 	fs  disk.FS
 	dir string
 
+	// rewriting keeps readers from bytes that are being changed in place. Appending does not take it.
+	rewriting sync.RWMutex
+	replaced  int // counts the times that files were replaced or removed; guarded by rewriting
+
 	mu       sync.Mutex
-	unsynced map[int64]bool // by day
+	files    Inventory
+	spans    map[int64][]span // by day: of the first blocks, as far as they have been read
+	unsynced map[int64]bool   // by day
 }
 
-// Open creates the directory if need be.
+// Open creates the directory if need be. The log is empty until Replay.
 func Open(fsys disk.FS, dir string) (*Log, error) {
-	return &Log{fs: fsys, dir: dir, unsynced: map[int64]bool{}}, disk.MkdirDurable(fsys, dir)
+	return newLog(fsys, dir), disk.MkdirDurable(fsys, dir)
+}
+
+func newLog(fsys disk.FS, dir string) *Log {
+	return &Log{fs: fsys, dir: dir, files: Inventory{}, spans: map[int64][]span{}, unsynced: map[int64]bool{}}
 }
 
 func (l *Log) path(day int64) string {
@@ -82,101 +87,15 @@ func (l *Log) path(day int64) string {
 
 func offsetOf(index int64) int64 { return wire.SignatureSize + index*recordSize }
 
-// Write appends the addresses, whose times must rise, and then forgets what it is told to. It may be repeated.
-func (l *Log) Write(end End, notes []Note) (End, error) {
-	for rest := notes; len(rest) > 0; {
-		run := make([]byte, 0, len(rest)*recordSize)
-		start := end
-		for ; len(rest) > 0; rest = rest[1:] {
-			if day := rest[0].Time / dayLength; !rest[0].Address.IsValid() {
-				continue
-			} else if day != end.Day && len(run) > 0 {
-				break
-			} else if day != end.Day {
-				start, end = End{Day: day}, End{Day: day}
-			}
-			run, end.Count = rest[0].appendRecord(run), end.Count+1
-		}
-		if err := l.writeAt(start.Day, start.Count, run); err != nil {
-			return end, err
-		}
-	}
-	for _, note := range notes {
-		if !note.Address.IsValid() {
-			if err := l.forget(note); err != nil {
-				return end, err
-			}
-		}
-	}
-	return end, nil
-}
-
-func (l *Log) writeAt(day, index int64, records []byte) error {
-	if len(records) == 0 {
-		return nil
-	}
-	offset := offsetOf(index)
-	if index == 0 {
-		offset, records = 0, append(format.Append(nil), records...)
-	}
-	err := disk.With(l.fs, l.path(day), disk.Write, func(f disk.File) error {
-		_, err := f.WriteAt(records, offset)
-		return err
-	})
+func (l *Log) file(day int64) dayFile {
 	l.mu.Lock()
 	defer l.mu.Unlock()
-	l.unsynced[day] = true
-	return err
+	return l.files[day]
 }
 
-// forget passes over a damaged file, which must not stop the writer, and which expires in any case.
-func (l *Log) forget(note Note) error {
-	found, index, err := l.search(note.Ref)
-	if disk.IsDamage(err) {
-		slog.Warn("an address could not be erased", "error", err)
-		return nil
-	} else if err != nil || found.Ref != note.Ref {
-		return err
-	}
-	return l.writeAt(note.Time/dayLength, index, note.appendRecord(nil))
-}
-
-// Sync makes earlier writes durable. After a failure they must be written again.
-func (l *Log) Sync() error {
+// wrote notes what a day's file now holds, and that it needs a sync.
+func (l *Log) wrote(day int64, file dayFile) {
 	l.mu.Lock()
-	days := slices.Sorted(maps.Keys(l.unsynced))
-	clear(l.unsynced)
-	l.mu.Unlock()
-	for _, day := range days {
-		if err := disk.Sync(l.fs, l.path(day)); err != nil && !errors.Is(err, fs.ErrNotExist) {
-			return err
-		}
-	}
-	if len(days) == 0 {
-		return nil
-	}
-	return disk.Sync(l.fs, l.dir)
-}
-
-// Expire removes the days that ended before a time.
-func (l *Log) Expire(before time.Time) error {
-	days, err := l.days()
-	if days = slices.DeleteFunc(days, func(day int64) bool { return day >= before.UnixMicro()/dayLength }); len(days) == 0 {
-		return err
-	}
-	for _, day := range days {
-		err = errors.Join(err, l.fs.Remove(l.path(day)))
-	}
-	return errors.Join(err, disk.Sync(l.fs, l.dir))
-}
-
-func (l *Log) days() (days []int64, err error) {
-	names, err := l.fs.List(l.dir)
-	for _, name := range names {
-		stem, ours := strings.CutSuffix(name, suffix)
-		if date, err := time.Parse(time.DateOnly, stem); ours && err == nil {
-			days = append(days, date.UnixMicro()/dayLength)
-		}
-	}
-	return days, err
+	defer l.mu.Unlock()
+	l.files[day], l.unsynced[day] = file, true
 }

@@ -18,11 +18,11 @@ type checkpoints struct {
 	position  uint64 // of the last that succeeded
 	queued    int64  // bytes of records after position
 	started   time.Time
-	addresses addresses.End // at position
+	addresses addresses.Inventory // at position
 
 	running       chan error // nil if none is
 	next          uint64     // what position will be
-	nextAddresses addresses.End
+	nextAddresses addresses.Inventory
 	nextQueued    int64 // what queued was when it started
 
 	wanted, promised []chan<- checkpointed // the callers of Checkpoint who wait for the next, and for the running one
@@ -80,7 +80,7 @@ func (w *Writer) checkpointIfDue() {
 
 // startCheckpoint needs every queued record to have been applied.
 func (w *Writer) startCheckpoint() {
-	saved := savedState{position: w.queue.Last(), clock: w.clock, addresses: w.addressEnd, place: w.Place(), receipts: w.receipts.snapshot()}
+	saved := savedState{position: w.queue.Last(), clock: w.clock, addresses: w.addresses.Inventory(), place: w.Place(), receipts: w.receipts.snapshot()}
 	done := make(chan error, 1)
 	c := &w.checkpoints
 	c.running, c.next, c.nextQueued, c.started = done, saved.position, c.queued, time.Now()

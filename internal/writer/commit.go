@@ -2,6 +2,7 @@ package writer
 
 import (
 	"cmp"
+	"slices"
 	"time"
 
 	"commentd/internal/addresses"
@@ -157,11 +158,10 @@ func (w *Writer) log(records [][]byte) error {
 
 // apply puts the unapplied batch into the store. If that fails, the batch is kept for heal.
 func (w *Writer) apply() error {
-	end, err := w.addresses.Write(w.addressEnd, w.notes)
-	if err != nil {
+	written, err := w.addresses.Write(w.notes)
+	if w.notes = slices.Delete(w.notes, 0, written); err != nil {
 		return err
 	}
-	w.addressEnd, w.notes = end, w.notes[:0]
 	changes, err := w.unapplied.Apply()
 	if err != nil {
 		return err

@@ -11,12 +11,14 @@ import (
 type expiry struct {
 	settings *settings.Current
 	at       time.Time
-	day      int // of the year
+	day      int  // of the year
+	sweepDue bool // address files may be waiting to be removed
 }
 
 // expire drops old addresses, and the queue's copies of them and of erased texts, even while nobody writes.
 func (w *Writer) expire(now time.Time) {
 	e := &w.expiry
+	w.sweepAddresses()
 	if now.Sub(e.at) < w.opts.CheckpointEvery || w.fault != nil {
 		return
 	}
@@ -27,11 +29,25 @@ func (w *Writer) expire(now time.Time) {
 	if c := &w.checkpoints; c.running == nil && c.queued == 0 { // otherwise the next checkpoint trims
 		w.trim(c.position)
 	}
-	site, err := e.settings.Get()
-	if err == nil {
-		err = w.addresses.Expire(now.AddDate(0, 0, -site.AddressDays))
+	if site, err := e.settings.Get(); err != nil {
+		slog.Warn("old addresses were kept", "error", err)
+	} else if w.addresses.Expire(now, site.AddressDays) {
+		w.wantCheckpoint()
 	}
-	if err != nil {
+	e.sweepDue = true
+}
+
+// sweepAddresses removes the files that have expired, once no checkpoint can name them: neither the one
+// in the directory, nor the one that a running backup has copied. A later backup copies the former.
+func (w *Writer) sweepAddresses() {
+	c := &w.checkpoints
+	if !w.expiry.sweepDue || c.running != nil || c.failed || w.fault != nil {
+		return
+	}
+	if w.expiry.sweepDue = false; w.queue.Pinned() {
+		return
+	}
+	if err := w.addresses.Sweep(c.addresses); err != nil {
 		slog.Warn("old addresses were kept", "error", err)
 	}
 }

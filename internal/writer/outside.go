@@ -29,7 +29,7 @@ func ReadCheckpoint(fsys disk.FS, dir string) (c Checkpoint, err error) {
 	} else if err != nil {
 		return c, err
 	}
-	body, err := checkpointFormat.Unwrap(path, c.Content)
+	body, err := unwrapCheckpoint(path, c.Content)
 	r := wire.NewReader(body)
 	c.Position = r.Fixed64()
 	return c, err

@@ -1,6 +1,7 @@
 package writer
 
 import (
+	"bytes"
 	"errors"
 	"fmt"
 	"io/fs"
@@ -15,22 +16,37 @@ import (
 
 const checkpointFile = "checkpoint"
 
-var checkpointFormat = wire.Format{Magic: "cdCP", Version: 1}
+var (
+	checkpointFormat = wire.Format{Magic: "cdCP", Version: 2}
+	// firstCheckpointFormat has no inventory of the addresses, but only where the last file ends.
+	firstCheckpointFormat = wire.Format{Magic: checkpointFormat.Magic, Version: 1}
+)
+
+func hasFirstFormat(file []byte) bool {
+	return bytes.HasPrefix(file, firstCheckpointFormat.Append(nil))
+}
+
+// unwrapCheckpoint returns the body of a checkpoint of any version. It starts with the position.
+func unwrapCheckpoint(path string, file []byte) ([]byte, error) {
+	if hasFirstFormat(file) {
+		return firstCheckpointFormat.Unwrap(path, file)
+	}
+	return checkpointFormat.Unwrap(path, file)
+}
 
 // savedState is the writer's memory at a position up to which the store is durable.
 // See docs/formats/directory.md.
 type savedState struct {
 	position  uint64
 	clock     int64
-	addresses addresses.End
+	addresses addresses.Inventory
 	place     Place
 	receipts  [][]byte // encoded
 }
 
 func (s savedState) write(fsys disk.FS, dir string) error {
 	start := le.AppendUint64(le.AppendUint64(checkpointFormat.Append(nil), s.position), uint64(s.clock))
-	start = le.AppendUint64(le.AppendUint64(start, uint64(s.addresses.Day)), uint64(s.addresses.Count))
-	parts, sum := append([][]byte{s.place.append(start)}, s.receipts...), uint32(0)
+	parts, sum := append([][]byte{s.place.append(s.addresses.Append(start))}, s.receipts...), uint32(0)
 	for _, part := range parts {
 		sum = wire.Checksum(sum, part)
 	}
@@ -46,13 +62,20 @@ func (w *Writer) loadCheckpoint() error {
 	} else if err != nil {
 		return err
 	}
-	body, err := checkpointFormat.Unwrap(path, file)
+	body, err := unwrapCheckpoint(path, file)
 	if err != nil {
 		return err
 	}
 	r := wire.NewReader(body)
 	w.checkpoints.position, w.clock = r.Fixed64(), int64(r.Fixed64())
-	w.checkpoints.addresses = addresses.End{Day: int64(r.Fixed64()), Count: int64(r.Fixed64())}
+	if hasFirstFormat(file) {
+		if w.checkpoints.addresses, err = w.addresses.Survey(int64(r.Fixed64()), int64(r.Fixed64())); err != nil {
+			return err
+		}
+		w.wantCheckpoint()
+	} else {
+		w.checkpoints.addresses = addresses.ReadInventory(&r)
+	}
 	w.place.Store(new(readPlace(&r)))
 	for r.More() {
 		w.receipts.stage(readReceipt(&r))
@@ -62,6 +85,9 @@ func (w *Writer) loadCheckpoint() error {
 	}
 	return nil
 }
+
+// wantCheckpoint makes one due for a change that no record of the queue holds.
+func (w *Writer) wantCheckpoint() { w.checkpoints.queued++ }
 
 // recover brings the store and the writer's memory up to the end of the queue.
 func (w *Writer) recover() error {
@@ -104,7 +130,7 @@ func (w *Writer) replay(seen func(rec record, size int)) error {
 	if err != nil {
 		return err
 	}
-	if w.addressEnd, err = w.addresses.Write(w.checkpoints.addresses, notes); err != nil {
+	if err := w.addresses.Replay(w.checkpoints.addresses, notes); err != nil {
 		return err
 	}
 	return replay.Apply()

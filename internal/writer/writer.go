@@ -87,8 +87,7 @@ type Writer struct {
 	yielder     *yield.Yielder
 	rules       rules
 	turn        turn
-	records     []byte // of the batch, end to end
-	addressEnd  addresses.End
+	records     []byte           // of the batch, end to end
 	notes       []addresses.Note // of the batch, until it is applied
 	expiry      expiry
 	receipts    receipts
