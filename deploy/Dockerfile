@@ -1,4 +1,9 @@
 # From the project's root: docker build -f deploy/Dockerfile -t commentd .
+#
+# The image makes no store, so that a lost volume is not served as an empty site. For a new site:
+#
+#   docker run --rm -v commentd:/var/lib/commentd commentd commentd init    # once
+#   docker run -d -v commentd:/var/lib/commentd -p 127.0.0.1:8080:8080 commentd
 
 FROM golang:1.26 AS build
 WORKDIR /src
@@ -14,7 +19,7 @@ RUN make install PREFIX=/image/usr/local \
 FROM scratch
 COPY --from=build /image/ /
 USER 65532:65532
-ENV PATH=/usr/local/bin COMMENTD_DATA=/var/lib/commentd COMMENTD_LISTEN=:8080
+ENV PATH=/usr/local/bin COMMENTD_DATA=/var/lib/commentd COMMENTD_LISTEN=:8080 COMMENTD_NO_CREATE=true
 VOLUME /var/lib/commentd
 EXPOSE 8080
-CMD ["commentd", "serve"]
+CMD ["commentd", "serve", "--no-create"]

@@ -1,7 +1,10 @@
 # The daemon, the archiver and MySQL. From this directory of a clone:
 #
 #   (umask 077; for name in COMMENTD_ADMIN_TOKEN MYSQL_PASSWORD; do echo "$name=$(openssl rand -hex 24)"; done > .env)
+#   docker compose run --rm commentd commentd init    # once, for a new site
 #   docker compose up -d
+#
+# No service makes a store, so that a lost volume is not served as an empty site.
 
 name: commentd
 
@@ -10,6 +13,7 @@ services:
     build: &build
       context: ..
       dockerfile: deploy/Dockerfile
+    command: [commentd, serve, --no-create]
     environment:
       COMMENTD_ADMIN_TOKEN: ${COMMENTD_ADMIN_TOKEN:?set it in .env}
       COMMENTD_JWT_SECRET: ${COMMENTD_JWT_SECRET:-}

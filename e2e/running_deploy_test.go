@@ -74,6 +74,8 @@ func TestTheUnitsCommandsNotifySystemd(t *testing.T) {
 		text := deployed(unit, "/usr/local/bin/", "", "/etc/commentd/commentd.toml", config, "/var/lib/commentd", dir)
 		return strings.Fields(regexp.MustCompile(`ExecStart=(.*)`).FindStringSubmatch(text)[1])
 	}
+	run(execStart("commentd.service")...).expect(t, 1, "commentd init")
+	run("commentd", "init", "--config", config).expect(t, 0)
 	m, variables := newManager(t)
 	d := start(t, append(variables, execStart("commentd.service")...)...)
 	Equal(t, "the daemon's messages", []string{m.next(), m.next(), m.next()}, []string{"READY=1", "WATCHDOG=1", "WATCHDOG=1"})

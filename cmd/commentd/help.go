@@ -2,6 +2,14 @@ package main
 
 // What --help says of each command, below its summary.
 
+func (initCommand) Help() string {
+	return `Run it once, by hand, and serve with --no-create: a lost volume then stops the daemon, instead of giving an empty site. It refuses a directory that holds a store, or a part of one.
+
+Examples:
+
+	commentd init --data /var/lib/commentd`
+}
+
 func (backupCommand) Help() string {
 	return `The copy is consistent, and includes the generated secrets, so only its owner can read the file. An older file of that name is replaced once the new one is whole.
 

@@ -11,6 +11,7 @@ import (
 type commands struct {
 	Config config.File `help:"A TOML file whose keys are the names of flags." placeholder:"FILE" default:""`
 
+	Init    initCommand    `cmd:"" help:"Create an empty store, for a new site."`
 	Serve   serve.Command  `cmd:"" help:"Serve the API."`
 	Import  importCommand  `cmd:"" help:"Add comments from WordPress, Disqus or JSON Lines. The daemon may be running."`
 	Export  exportCommand  `cmd:"" help:"Write the threads and comments as JSON Lines. The daemon may be running."`

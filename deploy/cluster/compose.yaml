@@ -2,7 +2,10 @@
 # From this directory of a clone:
 #
 #   (umask 077; for name in COMMENTD_ADMIN_TOKEN COMMENTD_SITE_SECRET; do echo "$name=$(openssl rand -hex 24)"; done > .env)
+#   for node in node-1 node-2 node-3; do docker compose run --rm --no-deps $node commentd init; done    # once, for a new site
 #   docker compose up -d
+#
+# No service makes a store. A node that has lost its volume starts from another's backup: see docs/cluster.md.
 
 name: commentd-cluster
 
@@ -40,17 +43,17 @@ services:
 
   node-1:
     <<: *node
-    command: commentd serve --node node-1
+    command: commentd serve --no-create --node node-1
     ports: ["127.0.0.1:8081:8080"]
     volumes: ["node-1:/var/lib/commentd"]
   node-2:
     <<: *node
-    command: commentd serve --node node-2
+    command: commentd serve --no-create --node node-2
     ports: ["127.0.0.1:8082:8080"]
     volumes: ["node-2:/var/lib/commentd"]
   node-3:
     <<: *node
-    command: commentd serve --node node-3
+    command: commentd serve --no-create --node node-3
     ports: ["127.0.0.1:8083:8080"]
     volumes: ["node-3:/var/lib/commentd"]
 

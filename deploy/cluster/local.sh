@@ -13,8 +13,14 @@ for port in 808{1,2,3} 1422{1,2,3} 1622{1,2,3}; do
   if (: <>"/dev/tcp/127.0.0.1/$port") 2>/dev/null; then fail "port $port is in use: is the cluster running already?"; fi
 done
 
-# All nodes need the same secrets.
+# Only a new cluster gets new stores. A node that has lost its directory later refuses to start.
+commentd=$here/../../bin/commentd
 mkdir -p "$dir"
+if [ -z "$(ls -A "$dir")" ]; then
+  for i in 1 2 3; do "$commentd" init --data "$dir/node-$i"; done
+fi
+
+# All nodes need the same secrets.
 for secret in admin-token site-secret; do
   [ -s "$dir/$secret" ] || (umask 077 && od -An -N24 -tx1 /dev/urandom | tr -d ' \n' >"$dir/$secret")
 done
@@ -35,7 +41,7 @@ for i in 1 2 3; do
   echo "nats-$i is process $!, and logs to $dir/nats-$i.log"
 done
 for i in 1 2 3; do
-  "$here/../../bin/commentd" serve --data "$dir/node-$i" --listen "127.0.0.1:808$i" --demo \
+  "$commentd" serve --no-create --data "$dir/node-$i" --listen "127.0.0.1:808$i" --demo \
     --cluster nats://127.0.0.1:14221,nats://127.0.0.1:14222,nats://127.0.0.1:14223 --node "node-$i" 2>"$dir/node-$i.log" &
   nodes+=($!)
   echo "node-$i is process $!, and logs to $dir/node-$i.log"
