@@ -18,17 +18,19 @@ import (
 
 type importCommand struct {
 	dataFlag
-	JSON   bool     `name:"json" help:"Print the counts as one JSON object."`
-	DryRun bool     `help:"Store nothing, and list the thread keys and hosts with their counts."`
-	Source string   `placeholder:"NAME" help:"The system that the files come from; ids are unique within it (wordpress, disqus or jsonl)."`
-	Key    string   `enum:"url,id" default:"url" help:"What names a WordPress or Disqus thread: url or id."`
-	Map    string   `placeholder:"FILE" help:"Rename threads. A line is OLD NEW, or OLD* NEW* for a prefix."`
-	Files  []string `arg:"" name:"file" help:"Files to import, or - for standard input."`
+	JSON     bool     `name:"json" help:"Print the counts as one JSON object."`
+	DryRun   bool     `help:"Store nothing, and list the thread keys and hosts with their counts."`
+	Source   string   `placeholder:"NAME" help:"The system that the files come from; ids are unique within it (wordpress, disqus or jsonl)."`
+	Key      string   `enum:"url,id" default:"url" help:"What names a WordPress or Disqus thread: url or id."`
+	Map      string   `placeholder:"FILE" help:"Rename threads. A line is OLD NEW, or OLD* NEW* for a prefix."`
+	NoCreate bool     `help:"Refuse a directory that holds no store, instead of creating one."`
+	Files    []string `arg:"" name:"file" help:"Files to import, or - for standard input."`
 }
 
 func (*importCommand) Help() string {
 	return `Reads WordPress exports (WXR), Disqus exports and JSON Lines, plain or gzipped.
 Importing again adds only what is new, and takes over changes of status.
+Threads that the source hides or closes are hidden or closed, unless their state was set here.
 
 Examples:
 
@@ -44,7 +46,9 @@ func (c *importCommand) Run(ctx context.Context) (err error) {
 	}
 	im := &importer.Importer{Source: c.Source, KeyByID: c.Key == "id"}
 	defer func() { err = errors.Join(err, im.Close()) }()
-	if im.Manifest, err = node.ReadManifest(disk.OS{}, c.Data); errors.Is(err, node.ErrNoStore) {
+	if im.Manifest, err = node.ReadManifest(disk.OS{}, c.Data); errors.Is(err, node.ErrNoStore) && c.NoCreate {
+		return fmt.Errorf(`%w; if it is meant to be new, create the store with "commentd init"`, err)
+	} else if errors.Is(err, node.ErrNoStore) {
 		im.Manifest.Tracking = threadkey.DefaultTracking()
 	} else if err != nil {
 		return err
@@ -55,7 +59,7 @@ func (c *importCommand) Run(ctx context.Context) (err error) {
 	if c.DryRun {
 		return errors.Join(c.preview(ctx, im), c.report(im))
 	}
-	client, err := control.Attach(ctx, c.Data, node.Options{})
+	client, err := control.Attach(ctx, c.Data, node.Options{MustExist: c.NoCreate})
 	if err != nil {
 		return err
 	}
@@ -81,7 +85,7 @@ func (c *importCommand) preview(ctx context.Context, im *importer.Importer) erro
 	if c.JSON {
 		out = os.Stderr
 	}
-	return errors.Join(c.transfer(ctx, im, preview), preview.Print(out))
+	return errors.Join(c.transfer(ctx, im, preview), preview.Print(out), preview.PrintStates(out))
 }
 
 // transfer stores as much of each file as can be read.
@@ -94,10 +98,21 @@ func (c *importCommand) transfer(ctx context.Context, im *importer.Importer, sin
 			return errors.Join(unread, ctx.Err())
 		}
 	}
+	if s, readable := sink.(importer.Store); readable {
+		if err := consult(ctx, im, s); err != nil {
+			return errors.Join(unread, err)
+		}
+	}
 	bar := progress.Count("comments stored", int64(im.Totals.Read-im.Totals.Skipped))
 	defer bar.Close()
 	im.Reject = rejectAbove(bar)
 	return errors.Join(unread, im.Write(ctx, sink, bar.Add))
+}
+
+func consult(ctx context.Context, im *importer.Importer, s importer.Store) error {
+	bar := progress.Count("earlier records read", 0)
+	defer bar.Close()
+	return im.Consult(ctx, s, bar.Add)
 }
 
 func readFile(ctx context.Context, im *importer.Importer, path string) (err error) {
@@ -134,7 +149,13 @@ func (c *importCommand) report(im *importer.Importer) (err error) {
 		what  string
 	}{
 		{t.Pingbacks, "pingbacks and other records that no reader wrote, skipped"},
-		{t.Private, "comments on private or password-protected articles, whose threads start hidden"},
+		{t.Private, "comments on articles that are unpublished, private, password-protected or deleted"},
+		{im.Sources.Hidden, "threads hidden at their source"},
+		{im.Sources.Closed, "threads closed at their source"},
+		{im.Sources.Deleted, "comments deleted, because their article is hidden and a public one has its key"},
+		{im.States.Changed, "threads already here that took their source's state"},
+		{im.States.Kept, "threads that keep a state which was set here or by another source"},
+		{im.Sources.Future, `comments dated in the future, which get an earlier time and keep theirs in "import.time"`},
 		{im.Untimed, `comments with no "time", which are dated by their first import`},
 		{t.Orphans, "replies whose parent is missing, now top-level comments"},
 		{t.Moved, "exported comments that could not keep their floor and id"},
@@ -143,6 +164,9 @@ func (c *importCommand) report(im *importer.Importer) (err error) {
 		if remark.count > 0 {
 			fmt.Fprintf(os.Stderr, "%s: %d\n", remark.what, remark.count)
 		}
+	}
+	for _, key := range im.States.Public {
+		fmt.Fprintf(os.Stderr, "%q is hidden at its source and stays public, as it keeps the state that it has here\n", key)
 	}
 	if unused := im.Map.Unused(); len(unused) > 0 {
 		fmt.Fprintf(os.Stderr, "rules in %s that renamed nothing (a prefix needs \"*\"): %d, the first on line %d\n", c.Map, len(unused), unused[0])

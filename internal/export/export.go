@@ -32,12 +32,14 @@ type Exporter struct {
 	Wrote func(comments int)
 
 	lines *jsontext.Encoder
+	// staffStates has the keys of the threads whose state the audit trail shows that staff have set.
+	staffStates map[string]bool
 }
 
 // All writes each thread, followed by its comments.
 func (e *Exporter) All(ctx context.Context) error {
 	threads := threadCursor{Exporter: e, ctx: ctx}
-	return e.buffered(func() error {
+	return e.buffered(ctx, func() error {
 		if err := e.comments(ctx, threads.introduce); err != nil {
 			return err
 		}
@@ -54,8 +56,8 @@ func (e *Exporter) Thread(ctx context.Context, key string) error {
 	} else if thread.Key == "" {
 		return fmt.Errorf("there is no thread %q", key)
 	}
-	return e.buffered(func() error {
-		err := json.MarshalEncode(e.lines, lineOfThread(&thread))
+	return e.buffered(ctx, func() error {
+		err := json.MarshalEncode(e.lines, e.lineOfThread(&thread))
 		for after, more := (store.ID{Slot: thread.Slot}), true; more && err == nil; {
 			var comments []store.StoredComment
 			comments, err = e.Source.ScanComments(after)
@@ -68,13 +70,14 @@ func (e *Exporter) Thread(ctx context.Context, key string) error {
 	})
 }
 
-func (e *Exporter) buffered(write func() error) error {
+func (e *Exporter) buffered(ctx context.Context, write func() error) error {
+	trailErr := e.readStaffStates(ctx) // damage there must not keep the comments in
 	out := bufio.NewWriterSize(e.Out, 256<<10)
 	e.lines = jsontext.NewEncoder(out, json.Deterministic(true), jsontext.AllowInvalidUTF8(true))
 	if err := write(); err != nil {
 		return err
 	}
-	return out.Flush()
+	return errors.Join(out.Flush(), trailErr)
 }
 
 // comments writes them all, and calls introduce before each thread's first.
@@ -119,7 +122,7 @@ func (c *threadCursor) introduce(slot store.Slot) error {
 	if err != nil {
 		return err
 	}
-	return json.MarshalEncode(c.lines, lineOfThread(&store.StoredThread{Slot: slot, Thread: thread}))
+	return json.MarshalEncode(c.lines, c.lineOfThread(&store.StoredThread{Slot: slot, Thread: thread}))
 }
 
 // writeUpTo reports whether a thread has the last slot.
@@ -127,7 +130,7 @@ func (c *threadCursor) writeUpTo(last store.Slot) (found bool, err error) {
 	for err == nil && !found {
 		switch {
 		case len(c.ahead) > 0 && c.ahead[0].Slot <= last:
-			found, err = c.ahead[0].Slot == last, json.MarshalEncode(c.lines, lineOfThread(&c.ahead[0]))
+			found, err = c.ahead[0].Slot == last, json.MarshalEncode(c.lines, c.lineOfThread(&c.ahead[0]))
 			c.ahead = c.ahead[1:]
 		case len(c.ahead) == 0 && c.next.Part == store.Threads:
 			var run control.Run

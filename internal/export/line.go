@@ -3,6 +3,7 @@ package export
 import (
 	"time"
 
+	"commentd/internal/writer"
 	"commentd/store"
 )
 
@@ -20,16 +21,18 @@ type threadLine struct {
 	Attrs   map[string]string `json:"attrs,omitempty"`
 
 	State      string    `json:"state"`
+	StateBy    string    `json:"state_by,omitempty"`
 	Moderation string    `json:"moderation,omitempty"`
 	Aliases    []string  `json:"aliases,omitempty"`
 	Opened     time.Time `json:"opened,omitzero"`
 	Pinned     []uint32  `json:"pinned,omitempty"`
 }
 
-func lineOfThread(t *store.StoredThread) *threadLine {
+func (e *Exporter) lineOfThread(t *store.StoredThread) *threadLine {
 	return &threadLine{
-		Kind: ThreadKind, Thread: t.Key, Slot: t.Slot.String(), Title: t.Title, URL: t.URL, Channel: t.Channel, Topics: t.Topics, Attrs: t.Attrs,
-		State: t.State.String(), Moderation: t.Moderation, Aliases: t.Aliases, Opened: t.Opened.UTC(), Pinned: t.Pinned,
+		Kind: ThreadKind, Thread: t.Key, Slot: t.Slot.String(), Title: t.Title, URL: t.URL, Channel: t.Channel, Topics: t.Topics,
+		Attrs: writer.WithStateBy(t.Attrs, ""), State: t.State.String(), StateBy: e.stateBy(&t.Thread),
+		Moderation: t.Moderation, Aliases: t.Aliases, Opened: t.Opened.UTC(), Pinned: t.Pinned,
 	}
 }
 

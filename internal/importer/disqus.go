@@ -9,7 +9,7 @@ import (
 	"html"
 	"strings"
 
-	"commentd/internal/wire"
+	"commentd/store"
 )
 
 // A Disqus export lists all its threads, and then the posts, which name them by number.
@@ -20,7 +20,7 @@ func readDisqus(text *bufio.Reader, take func(*record) error) (err error) {
 	return readXML(text, func(d *document, child xml.StartElement) error {
 		switch child.Name.Local {
 		case "thread":
-			return readDisqusThread(d, disqusID(child), &threads)
+			return readDisqusThread(d, disqusID(child), &threads, take)
 		case "post":
 			rec, err := readDisqusPost(d, disqusID(child), &threads)
 			if err != nil {
@@ -42,17 +42,20 @@ func disqusID(element xml.StartElement) string {
 	return ""
 }
 
-func (a *article) fields(c *codec) { c.texts(&a.id, &a.url, &a.title, &a.published) }
-
-func readDisqusThread(d *document, id string, threads *scratch) error {
-	var a article
-	if err := (fields{"id": &a.id, "link": &a.url, "title": &a.title, "createdAt": &a.published}).readAll(d); err != nil {
+func readDisqusThread(d *document, id string, threads *scratch, take func(*record) error) error {
+	a := article{name: id}
+	var closed, deleted string
+	wanted := fields{"id": &a.id, "link": &a.url, "title": &a.title, "createdAt": &a.published, "isClosed": &closed, "isDeleted": &deleted}
+	if err := wanted.readAll(d); err != nil {
 		return err
 	}
 	a.title = html.UnescapeString(a.title)
-	var encoder codec
-	a.fields(&encoder)
-	return threads.put(id, encoder.out)
+	if isTrue(deleted) {
+		a.state = store.Hidden
+	} else if isTrue(closed) {
+		a.state = store.Closed
+	}
+	return cmp.Or(threads.put(id, encode(a.fields)), take(a.record()))
 }
 
 func readDisqusPost(d *document, id string, threads *scratch) (*record, error) {
@@ -88,7 +91,7 @@ func readDisqusPost(d *document, id string, threads *scratch) (*record, error) {
 		rec.flaw = fmt.Errorf("its thread %.40q does not come before it in the file", thread)
 		return rec, err
 	}
-	rec.article.fields(&codec{in: wire.NewReader(string(encoded)), decoding: true})
+	err = decode(encoded, rec.article.fields)
 	rec.checkUTF8()
 	return rec, err
 }

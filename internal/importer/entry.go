@@ -18,6 +18,9 @@ type entry struct {
 	// exported threads whose keys collide their old slots.
 	slot    store.Slot
 	content string // a digest, which tells a repeated comment from another with its id
+
+	// An entry that is an article has its source, and a digest that tells it from the thread's others.
+	source, article string
 }
 
 // name gives the comment the Origin.ID by which a later import knows it again: "=" and the
@@ -44,9 +47,8 @@ func (e *entry) encode(dst []byte) []byte {
 }
 
 func decodeEntry(encoded []byte) (e entry, err error) {
-	c := codec{in: wire.NewReader(string(encoded)), decoding: true}
-	e.fields(&c)
-	return e, c.in.Err()
+	err = decode(encoded, e.fields)
+	return e, err
 }
 
 func (e *entry) fields(c *codec) {
@@ -56,7 +58,7 @@ func (e *entry) fields(c *codec) {
 	c.time(&t.Opened)
 	number(c, &t.State)
 	if c.flag(&e.ThreadOnly); e.ThreadOnly {
-		c.text(&t.Moderation)
+		c.texts(&t.Moderation, &e.source, &e.article)
 		c.attrs(&t.Attrs)
 		list(c, &t.Aliases, c.text)
 		list(c, &t.Pinned, func(floor *uint32) { number(c, floor) })
@@ -87,6 +89,18 @@ type codec struct {
 	decoding bool
 	in       wire.Reader[string]
 	out      []byte
+}
+
+func encode(fields func(*codec)) []byte {
+	var c codec
+	fields(&c)
+	return c.out
+}
+
+func decode(encoded []byte, fields func(*codec)) error {
+	c := codec{in: wire.NewReader(string(encoded)), decoding: true}
+	fields(&c)
+	return c.in.Err()
 }
 
 func (c *codec) text(field *string) {

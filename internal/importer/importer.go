@@ -17,12 +17,7 @@ import (
 
 	"commentd/internal/node"
 	"commentd/internal/writer"
-)
-
-// A command ends at either of these, so that a running daemon's posts are never held up for long.
-const (
-	maxCommandComments = 1000
-	maxCommandBytes    = 1 << 20
+	"commentd/store"
 )
 
 // maxRejectedInARow ends a file of which nothing fits, before its reports fill a log.
@@ -33,7 +28,7 @@ type Sink interface {
 	Import(*writer.Import) (writer.ImportResult, error)
 }
 
-// Importer makes one run: Read for each file, then Write, then Close.
+// Importer makes one run: Read for each file, then Consult, Write and Close.
 type Importer struct {
 	Manifest node.Manifest
 	// Source names the system that the files come from: by default, their format. Ids are unique within it.
@@ -49,10 +44,25 @@ type Importer struct {
 	Totals Totals
 	// Untimed counts the comments read that have no time, which may mean that its field is misnamed.
 	Untimed int
+	Sources SourceCounts
+	// States is what the store made of the threads' states.
+	States writer.StateResult
 
-	files []string
-	order order
+	files       []string
+	order       order
+	hasArticles bool
+	hidden      scratch // the comments on hidden articles, by hiddenKey
 }
+
+// SourceCounts is what Write found in the files, whatever the store holds.
+type SourceCounts struct {
+	Hidden, Closed int // threads
+	Deleted        int // comments on a hidden article whose key a public one has too
+	Future         int // comments whose time was replaced
+}
+
+// ErrStatesIgnored reports an import whose comments went in, while the threads' states may not have.
+var ErrStatesIgnored = errors.New("the daemon, or a node of its cluster, is an older commentd, which cannot correct the states of threads: upgrade it and import again")
 
 // Totals counts comments. Those that were read and are in no other count were rejected, or lost
 // to an error.
@@ -81,7 +91,9 @@ func (im *Importer) Read(ctx context.Context, name string, file io.Reader) error
 	im.order.useDir(im.SortDir)
 	source, inARow := cmp.Or(im.Source, format), 0
 	return read(text, func(rec *record) error {
-		if !rec.isThread() {
+		if rec.articleOnly {
+			return cmp.Or(im.noteArticle(rec, source), ctx.Err())
+		} else if !rec.isThread() {
 			im.Totals.Read++
 		}
 		if rec.pingback {
@@ -98,13 +110,13 @@ func (im *Importer) Read(ctx context.Context, name string, file io.Reader) error
 			}
 			return ctx.Err()
 		}
-		if inARow = 0; rec.article != nil && rec.article.private {
-			im.Totals.Private++
+		if inARow = 0; rec.article != nil && rec.article.state == store.Hidden {
+			err = im.noteHidden(&e, rec.article)
 		}
 		if !e.ThreadOnly && e.Comment.Time.IsZero() {
 			im.Untimed++
 		}
-		return cmp.Or(im.order.add(&e, at), ctx.Err())
+		return cmp.Or(err, im.order.add(&e, at), ctx.Err())
 	})
 }
 
@@ -130,47 +142,48 @@ func (im *Importer) Write(ctx context.Context, sink Sink, wrote func(comments in
 	if err := im.order.link(ctx, im.repeat); err != nil {
 		return err
 	}
-	commands := make(chan []writer.ImportedComment)
+	commands := make(chan *writer.Import)
 	group, ctx := errgroup.WithContext(ctx)
 	group.Go(func() error { // the next command is made while the writer is busy with the last
 		defer close(commands)
-		return im.batch(func(comments []writer.ImportedComment) error {
+		b := batcher{sources: &im.Sources, now: time.Now().UTC().Truncate(time.Microsecond), send: func(command *writer.Import) error {
 			select {
-			case commands <- comments:
+			case commands <- command:
 			case <-ctx.Done():
 			}
 			return ctx.Err()
-		})
+		}}
+		if err := im.order.each(b.take); err != nil {
+			return err
+		}
+		return b.end()
 	})
+	sent := 0
 	group.Go(func() error {
-		for comments := range commands {
-			result, err := sink.Import(&writer.Import{Time: time.Now(), Comments: comments})
+		for command := range commands {
+			command.Time = time.Now()
+			result, err := sink.Import(command)
 			if err != nil {
 				return fmt.Errorf("store the comments: %w", err)
 			}
+			sent += len(command.States)
 			im.Totals.add(result)
+			im.addStates(result.States)
 			wrote(result.Imported + result.Updated + result.Skipped)
 		}
 		return nil
 	})
-	return group.Wait()
+	if err := group.Wait(); err != nil {
+		return err
+	} else if im.States.Decided < sent && im.Sources.Hidden+im.Sources.Closed > 0 {
+		return ErrStatesIgnored
+	}
+	return nil
 }
 
-func (im *Importer) batch(send func([]writer.ImportedComment) error) error {
-	var comments []writer.ImportedComment
-	size := 0
-	err := im.order.each(func(e *entry, bytes int) error {
-		if comments, size = append(comments, e.ImportedComment), size+bytes; len(comments) < maxCommandComments && size < maxCommandBytes {
-			return nil
-		}
-		full := comments
-		comments, size = make([]writer.ImportedComment, 0, len(full)), 0
-		return send(full)
-	})
-	if err != nil || len(comments) == 0 {
-		return err
-	}
-	return send(comments)
+func (im *Importer) addStates(r writer.StateResult) {
+	s := &im.States
+	s.Decided, s.Changed, s.Kept, s.Public = s.Decided+r.Decided, s.Changed+r.Changed, s.Kept+r.Kept, append(s.Public, r.Public...)
 }
 
 func (t *Totals) add(r writer.ImportResult) {
@@ -180,5 +193,5 @@ func (t *Totals) add(r writer.ImportResult) {
 
 // Close frees the temporary files.
 func (im *Importer) Close() error {
-	return errors.Join(im.order.entries.Close(), im.order.names.Close())
+	return errors.Join(im.order.entries.Close(), im.order.names.Close(), im.hidden.close())
 }

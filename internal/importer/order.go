@@ -29,6 +29,7 @@ type order struct {
 // A rank places an entry within its thread: a class, a number and then the entry's sequence number.
 const (
 	threadClass   = iota
+	articleClass  // by digest
 	exportedClass // by floor
 	timedClass    // by time
 	untimedClass
@@ -83,6 +84,8 @@ func (o *order) add(e *entry, at position) error {
 
 func (e *entry) appendRank(dst []byte) []byte {
 	switch c := &e.Comment; {
+	case e.article != "":
+		return append(append(dst, articleClass), e.article[:8]...)
 	case e.ThreadOnly:
 		return be.AppendUint64(append(dst, threadClass), 0)
 	case e.Exported != nil:
@@ -189,6 +192,8 @@ func (o *order) each(visit func(e *entry, size int) error) (err error) {
 		switch c := &e.Comment; {
 		case err != nil || noted[repeatNote]:
 			return err
+		case e.article != "":
+			return visit(&e, len(value))
 		case e.ThreadOnly:
 			pinned = e.Thread.Pinned
 		case e.Exported != nil:

@@ -2,6 +2,7 @@ package importer
 
 import (
 	"bufio"
+	"bytes"
 	"errors"
 	"fmt"
 	"io"
@@ -10,17 +11,25 @@ import (
 
 	"commentd/internal/disksort"
 	"commentd/internal/writer"
+	"commentd/store"
 )
 
 // Preview is a Sink that stores nothing, and counts the comments of each thread. Every comment is new to it.
 type Preview struct {
 	threads disksort.Sorter // by host and key
+	states  disksort.Sorter // of the threads that are not open, by key
 	key     string
 	count   uint64
 }
 
 // Import expects a thread's comments to be adjacent.
 func (p *Preview) Import(command *writer.Import) (result writer.ImportResult, err error) {
+	result.States.Decided = len(command.States)
+	for i := 0; i < len(command.States) && err == nil; i++ {
+		if thread := &command.States[i].Thread; thread.State != store.Active {
+			err = p.states.Add([]byte(thread.Key+"\x00"+command.States[i].Source), []byte(thread.State.String()))
+		}
+	}
 	for i := 0; i < len(command.Comments) && err == nil; i++ {
 		c := &command.Comments[i]
 		if c.Thread.Key != p.key {
@@ -78,6 +87,18 @@ func (p *Preview) Print(w io.Writer) (err error) {
 		printf("%8d %8d  %s\n", ^be.Uint64(key), be.Uint64(threads), printable(string(key[8:])))
 		return nil
 	}), out.Flush())
+}
+
+// PrintStates lists the threads that their source hides or closes, if there are any.
+func (p *Preview) PrintStates(w io.Writer) error {
+	out, heading := bufio.NewWriter(w), "\n   state  thread\n"
+	err := p.states.Each(func(keyAndSource, state []byte) error {
+		key := keyAndSource[:bytes.LastIndexByte(keyAndSource, 0)]
+		_, err := fmt.Fprintf(out, "%s%8s  %s\n", heading, state, printable(string(key)))
+		heading = ""
+		return err
+	})
+	return errors.Join(err, out.Flush(), p.states.Close())
 }
 
 // printable quotes a text that a terminal would obey, or not show whole.

@@ -52,6 +52,8 @@ type record struct {
 	article  *article        // of an XML export, which has no thread keys
 	email    string          // tells apart authors with no id, and is never stored
 	pingback bool
+	// articleOnly says that there is no comment.
+	articleOnly bool
 }
 
 func (rec *record) isThread() bool { return strings.EqualFold(string(rec.Kind), export.ThreadKind) }

@@ -9,6 +9,7 @@ import (
 
 	"github.com/cespare/xxhash/v2"
 
+	"commentd/internal/export"
 	"commentd/internal/plaintext"
 	"commentd/internal/settings"
 	"commentd/store"
@@ -16,16 +17,11 @@ import (
 
 const maxAliases = 100
 
-// article is a thread as WordPress and Disqus know it.
-type article struct {
-	id, url, title, published string
-	private                   bool
-}
-
 // threadSettings is what only the line of a thread has.
 type threadSettings struct {
 	Slot       scalar   `json:"slot"`
 	State      scalar   `json:"state"`
+	StateBy    scalar   `json:"state_by"`
 	Moderation scalar   `json:"moderation"`
 	Aliases    []scalar `json:"aliases"`
 	Opened     scalar   `json:"opened"`
@@ -44,9 +40,7 @@ func (im *Importer) checkThread(rec *record, e *entry) (err error) {
 		}
 		t.Title, t.URL = a.title, a.url
 		t.Opened, _ = parseTime(a.published) // a draft has no date, and the first comment's will do
-		if a.private {
-			t.State = store.Hidden
-		}
+		t.State = a.state
 	} else if rec.settings != nil && rec.settings.Slot != "" { // an exported title may have been cut just after a space
 		t.Title = string(rec.Title)
 	}
@@ -60,7 +54,7 @@ func (im *Importer) checkThread(rec *record, e *entry) (err error) {
 	if t.Channel, err = plaintext.Label(string(rec.Channel)); err != nil {
 		return err
 	}
-	e.slot = store.Slot(xxhash.Sum64String(t.Key))
+	e.slot = homeSlot(t.Key)
 	if t.Topics, err = plaintext.Topics(rec.Topics); err != nil || rec.settings == nil {
 		return err
 	}
@@ -69,6 +63,8 @@ func (im *Importer) checkThread(rec *record, e *entry) (err error) {
 	}
 	return im.checkSettings(rec.settings, e)
 }
+
+func homeSlot(key string) store.Slot { return store.Slot(xxhash.Sum64String(key)) }
 
 // rename returns a thread's canonical key, and its URL, which moves with the key if it was the same.
 func (im *Importer) rename(key, url string) (newKey, newURL string, err error) {
@@ -111,6 +107,9 @@ func (im *Importer) checkSettings(s *threadSettings, e *entry) (err error) {
 	}
 	if t.State, known = store.ParseThreadState(strings.ToLower(cmp.Or(s.State.clean(), store.Active.String()))); !known {
 		return fmt.Errorf("the state %.40q is not open, closed or hidden", s.State)
+	}
+	if t.Attrs, known = export.AttrsOfLine(t, s.StateBy.clean()); !known {
+		return fmt.Errorf("the state_by %.40q is not as export wrote it", s.StateBy)
 	}
 	t.Moderation = strings.ToLower(s.Moderation.clean())
 	if t.Moderation != "" && t.Moderation != settings.ReviewAfter && t.Moderation != settings.ReviewBefore {

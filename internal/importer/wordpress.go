@@ -4,9 +4,13 @@ import (
 	"bufio"
 	"cmp"
 	"encoding/xml"
+	"errors"
 	"html"
+	"strconv"
 	"strings"
 	"time"
+
+	"commentd/store"
 )
 
 // wordPressSpace is in the name of every version's namespace, under http and https.
@@ -14,57 +18,161 @@ const wordPressSpace = "wordpress.org/export/"
 
 var wordPressStatuses = map[string]string{"1": "approved", "0": "pending", "hold": "pending", "trash": "deleted", "post-trashed": "deleted"}
 
-// wordPressPost is what an item says before its comments.
+// wordPressPost is an item: an article, a page, an attachment, or something else that WordPress keeps as a post.
 type wordPressPost struct {
-	id, link, title, date, dateGMT, status, password string
+	id, link, title, date, dateGMT, status, password, commentStatus, kind, parent string
+	// Its comments have the numbers from first up to end.
+	first, end int
 }
 
+func (p *wordPressPost) fields(c *codec) {
+	c.texts(&p.id, &p.link, &p.title, &p.date, &p.dateGMT, &p.status, &p.password, &p.commentStatus, &p.kind, &p.parent)
+	number(c, &p.first, &p.end)
+}
+
+type wordPressComment struct {
+	id, parent, name, user, email, content, date, dateGMT, approved, kind string
+	line                                                                  int
+}
+
+func (m *wordPressComment) fields(c *codec) {
+	c.texts(&m.id, &m.parent, &m.name, &m.user, &m.email, &m.content, &m.date, &m.dateGMT, &m.approved, &m.kind)
+	number(c, &m.line)
+}
+
+// wordPressFile holds comments back until it is known who may read them: to the end of their item,
+// or, for an attachment, to the end of the file, since the article that it belongs to may come later.
+type wordPressFile struct {
+	take func(*record) error
+	// held has those comments and attachments by number, and the state of each post by its id.
+	held                  scratch
+	comments, attachments int
+	stopped               bool // take has failed
+}
+
+func heldCommentKey(i int) string    { return "c" + strconv.Itoa(i) }
+func heldAttachmentKey(i int) string { return "a" + strconv.Itoa(i) }
+func postKey(id string) string       { return "p" + id }
+
 func readWordPress(text *bufio.Reader, take func(*record) error) error {
-	return readXML(text, func(d *document, _ xml.StartElement) error { // the channel
+	f := &wordPressFile{take: take}
+	unread := readXML(text, func(d *document, _ xml.StartElement) error { // the channel
 		return d.children(func(child xml.StartElement) error {
 			if child.Name.Local != "item" {
 				return nil
 			}
-			return readWordPressItem(d, take)
+			return f.readItem(d)
 		})
 	})
+	var err error
+	for i := 0; i < f.attachments && err == nil && !f.stopped; i++ {
+		err = f.releaseAttachment(i, unread == nil)
+	}
+	return errors.Join(unread, err, f.held.close())
 }
 
-func readWordPressItem(d *document, take func(*record) error) error {
-	var p wordPressPost
+func (f *wordPressFile) readItem(d *document) error {
+	p := wordPressPost{first: f.comments}
 	wanted := fields{
 		"post_id": &p.id, "link": &p.link, "title": &p.title, "post_date": &p.date, "post_date_gmt": &p.dateGMT,
-		"status": &p.status, "post_password": &p.password,
+		"status": &p.status, "post_password": &p.password, "comment_status": &p.commentStatus, "post_type": &p.kind, "post_parent": &p.parent,
 	}
-	return d.children(func(child xml.StartElement) error {
-		if child.Name.Local != "comment" || !strings.Contains(child.Name.Space, wordPressSpace) {
-			return wanted.read(d, child)
+	unread := d.children(func(child xml.StartElement) error {
+		if child.Name.Local == "comment" && strings.Contains(child.Name.Space, wordPressSpace) {
+			return f.holdComment(d)
 		}
-		rec, err := p.readComment(d)
-		if err != nil {
-			return err
-		}
-		return take(rec)
+		return wanted.read(d, child)
 	})
+	p.end = f.comments
+	state := p.state()
+	if unread != nil && p.status == "" { // the rest of the item may have said that it is not public
+		state = store.Hidden
+	}
+	if err := f.held.put(postKey(p.id), []byte{byte(state)}); err != nil {
+		return err
+	}
+	if strings.EqualFold(p.status, "inherit") && unlessZero(p.parent) != "" && p.end > p.first {
+		f.attachments++
+		return cmp.Or(f.held.put(heldAttachmentKey(f.attachments-1), encode(p.fields)), unread)
+	}
+	return cmp.Or(f.release(&p, state), unread)
 }
 
-func (p *wordPressPost) readComment(d *document) (*record, error) {
-	rec := &record{line: d.line(), article: &article{
-		id: p.id, url: p.link, title: html.UnescapeString(p.title), published: p.inUTC(p.date, p.dateGMT),
-		private: p.status == "private" || p.password != "",
-	}}
-	var id, parent, name, user, content, date, dateGMT, approved, kind string
+// state takes a status that it does not know for one that is not public, as plug-ins add their own to the editors' workflow.
+func (p *wordPressPost) state() store.ThreadState {
+	switch status := strings.ToLower(p.status); {
+	case p.password != "" || (status != "publish" && status != "inherit" && status != ""):
+		return store.Hidden
+	case p.commentStatus != "" && !strings.EqualFold(p.commentStatus, "open"):
+		return store.Closed
+	}
+	return store.Active
+}
+
+func (f *wordPressFile) holdComment(d *document) error {
+	m := wordPressComment{line: d.line()}
 	err := fields{
-		"comment_id": &id, "comment_parent": &parent, "comment_author": &name, "comment_user_id": &user, "comment_author_email": &rec.email,
-		"comment_content": &content, "comment_date": &date, "comment_date_gmt": &dateGMT, "comment_approved": &approved, "comment_type": &kind,
+		"comment_id": &m.id, "comment_parent": &m.parent, "comment_author": &m.name, "comment_user_id": &m.user, "comment_author_email": &m.email,
+		"comment_content": &m.content, "comment_date": &m.date, "comment_date_gmt": &m.dateGMT, "comment_approved": &m.approved, "comment_type": &m.kind,
 	}.readAll(d)
-	rec.ID, rec.Parent, rec.AuthorID = unlessZero(id), unlessZero(parent), unlessZero(user)
-	rec.Name, rec.Text = scalar(html.UnescapeString(name)), scalar(plainText(content))
-	rec.Time, rec.Status = scalar(p.inUTC(date, dateGMT)), scalar(cmp.Or(wordPressStatuses[approved], approved))
+	if err != nil {
+		return err
+	}
+	f.comments++
+	return f.held.put(heldCommentKey(f.comments-1), encode(m.fields))
+}
+
+// releaseAttachment hides it with its article. Like WordPress, it takes one whose article is gone
+// to be public, unless that may have been in a part of the file that could not be read.
+func (f *wordPressFile) releaseAttachment(i int, wholeFile bool) error {
+	var p wordPressPost
+	if err := f.unhold(heldAttachmentKey(i), p.fields); err != nil {
+		return err
+	}
+	parent, err := f.held.get(postKey(p.parent))
+	if err != nil {
+		return err
+	} else if (parent == nil && !wholeFile) || (parent != nil && store.ThreadState(parent[0]) == store.Hidden) {
+		return f.release(&p, store.Hidden)
+	}
+	return f.release(&p, p.state())
+}
+
+func (f *wordPressFile) unhold(key string, fields func(*codec)) error {
+	encoded, err := f.held.take(key)
+	if err != nil {
+		return err
+	}
+	return decode(encoded, fields)
+}
+
+// release passes on a post and its comments.
+func (f *wordPressFile) release(p *wordPressPost, state store.ThreadState) (err error) {
+	a := &article{
+		name: cmp.Or(p.id, p.link), id: p.id, url: p.link, title: html.UnescapeString(p.title), published: p.inUTC(p.date, p.dateGMT), state: state,
+	}
+	if p.end > p.first || p.kind == "post" || p.kind == "page" || p.kind == "" { // menus and the like are posts too
+		err = f.take(a.record())
+	}
+	for i := p.first; i < p.end && err == nil; i++ {
+		var m wordPressComment
+		if err = f.unhold(heldCommentKey(i), m.fields); err == nil {
+			err = f.take(p.record(a, &m))
+		}
+	}
+	f.stopped = err != nil
+	return err
+}
+
+func (p *wordPressPost) record(a *article, m *wordPressComment) *record {
+	rec := &record{line: m.line, article: a, email: m.email}
+	rec.ID, rec.Parent, rec.AuthorID = unlessZero(m.id), unlessZero(m.parent), unlessZero(m.user)
+	rec.Name, rec.Text = scalar(html.UnescapeString(m.name)), scalar(plainText(m.content))
+	rec.Time, rec.Status = scalar(p.inUTC(m.date, m.dateGMT)), scalar(cmp.Or(wordPressStatuses[m.approved], m.approved))
 	// Plug-ins keep orders' notes and logs as comments too, and those are nobody's to read.
-	rec.pingback = kind != "" && kind != "comment" && kind != "review"
+	rec.pingback = m.kind != "" && m.kind != "comment" && m.kind != "review"
 	rec.checkUTF8()
-	return rec, err
+	return rec
 }
 
 func unlessZero(id string) identifier {

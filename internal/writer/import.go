@@ -13,10 +13,17 @@ import (
 // MissingParentAttr keeps the source's id of a parent that was not there when its reply was imported.
 const MissingParentAttr = "import.parent"
 
+// GivenTimeAttr keeps a time that the source gave, and that was replaced because it was in the future.
+const GivenTimeAttr = "import.time"
+
 // Import is the command to take over comments from another system, in order.
 type Import struct {
 	Time     time.Time
 	Comments []ImportedComment
+	// States are in the order of their Before.
+	States []SourceState `since:"2"`
+	// StaffStates has the keys of threads whose state the audit trail shows that staff have set.
+	StaffStates []string `since:"2"`
 }
 
 // ImportedComment is a comment that has been cleaned and checked. Its Origin must have an ID.
@@ -39,6 +46,8 @@ type Exported struct {
 	Origin store.Origin
 	// Pin, if not 0, is its place, from 1, among the pinned comments up to its floor.
 	Pin int
+	// GivenTime is its time there, if that is not Comment.Time.
+	GivenTime time.Time `since:"2"`
 }
 
 // ImportResult counts comments.
@@ -47,20 +56,31 @@ type ImportResult struct {
 	Orphans                    int // of the imported: replies that became top-level
 	Moved                      int // of the imported: exported comments that could not keep their floor
 	AliasesInUse               int // and so left out
+	States                     StateResult
 }
 
-// Import adds the comments that are new, and takes over the source's changes of status.
+// Import adds the comments that are new, and takes over the source's changes of status and state.
 // It waits as long as that takes.
 func (w *Writer) Import(im *Import) (ImportResult, error) { return run(w, inBulk, im.Time, im) }
 
 func (im *Import) decide(t *turn) (ImportResult, error) {
 	work := importing{turn: t}
-	for i := range im.Comments {
-		if err := work.take(&im.Comments[i]); err != nil {
-			return ImportResult{}, err
+	var err error
+	for i := 0; i < len(im.StaffStates) && err == nil; i++ {
+		err = work.markStaffState(im.StaffStates[i])
+	}
+	for states, comments := im.States, 0; err == nil; {
+		switch more := comments < len(im.Comments); {
+		case len(states) > 0 && (states[0].Before <= comments || !more):
+			err, states = work.takeState(&states[0]), states[1:]
+		case more:
+			err = work.take(&im.Comments[comments])
+			comments++
+		default:
+			return work.ImportResult, nil
 		}
 	}
-	return work.ImportResult, nil
+	return ImportResult{}, err
 }
 
 // importing is the turn of an Import.
@@ -72,6 +92,9 @@ type importing struct {
 func (t *importing) take(ic *ImportedComment) error {
 	thread, err := t.describe(ic)
 	if err != nil || ic.ThreadOnly {
+		if ic.Thread.State == store.Hidden && thread.State != store.Hidden {
+			t.States.Public = append(t.States.Public, thread.Key)
+		}
 		return err
 	}
 	floor, err := t.FindImported(thread.slot, ic.Comment.Origin.Source, ic.Comment.Origin.ID)
@@ -94,7 +117,11 @@ func (t *importing) findExported(thread located, ic *ImportedComment) (uint32, e
 	}
 	there, err := t.Get(store.ID{Slot: thread.slot, Floor: c.Floor})
 	sameOrigin := there.Origin.Source == own.Source && there.Origin.ID == own.ID
-	if sameOrigin && (own.ID != "" || there.Time.Equal(c.Time) && there.Author.ID == c.Author.ID) {
+	sameTime := there.Time.Equal(c.Time)
+	if given := ic.Exported.GivenTime; !given.IsZero() {
+		sameTime = there.Time.Equal(given) || there.Attrs[GivenTimeAttr] == given.Format(time.RFC3339Nano) || there.Erased
+	}
+	if sameOrigin && (own.ID != "" || sameTime && there.Author.ID == c.Author.ID) {
 		return c.Floor, err
 	}
 	return 0, err

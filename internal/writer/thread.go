@@ -23,10 +23,13 @@ type DescribeThread struct {
 	Title, URL, Channel, Moderation *string
 	Topics, Aliases                 *[]string
 	State                           *store.ThreadState
+	// MarkState notes in the thread that State is the staff's, so that no import changes it. The writer sets it.
+	MarkState bool `since:"2"`
 }
 
 // DescribeThread returns the thread as it now is.
 func (w *Writer) DescribeThread(d *DescribeThread) (store.Thread, error) {
+	d.MarkState = d.State != nil
 	return run(w, asStaff, d.Time, d)
 }
 
@@ -56,10 +59,13 @@ func (d *DescribeThread) decide(t *turn) (store.Thread, error) {
 			return thread, err
 		}
 	}
-	if found.exists && reflect.DeepEqual(thread, found.Thread) { // a CMS says the same on every save
+	same := found.exists && reflect.DeepEqual(thread, found.Thread) // a CMS says the same on every save
+	if d.MarkState && thread.Attrs[StateByAttr] != StateByStaff {
+		thread.Attrs = WithStateBy(thread.Attrs, StateByStaff)
+	} else if same {
 		return thread, nil
 	}
-	if _, err := t.SetThread(thread); err != nil {
+	if _, err := t.SetThread(thread); err != nil || same {
 		return thread, err
 	}
 	return thread, t.audit(d.Staff, "thread", thread.Key, Detail{Channels: []string{thread.Channel}, Settings: changes(&found.Thread, &thread)})
