@@ -113,6 +113,14 @@ func IsFailure(err error) bool {
 // overlooks reports whether a change may go on in spite of an error.
 func (b *Batch) overlooks(err error) bool { return err == nil || (!b.Strict && disk.IsDamage(err)) }
 
+// unlessOverlooked is for a change that is left undone because of an error.
+func (b *Batch) unlessOverlooked(err error) error {
+	if b.overlooks(err) {
+		return nil
+	}
+	return err
+}
+
 // Size returns how many bytes of events the batch holds, and how many threads it has opened.
 func (b *Batch) Size() (bytes, threads int) { return len(b.events), len(b.order) }
 
@@ -155,6 +163,10 @@ func (b *Batch) draft(slot Slot) (*draft, error) {
 	if err != nil {
 		return nil, err
 	}
+	if err := t.verifyCurrent(b.scratch.lone[:]); err != nil {
+		b.store.threads.release(t)
+		return nil, err
+	}
 	d := &draft{thread: t, key: t.key, header: t.header, visibleBefore: t.header.visible}
 	b.drafts[slot], b.order = d, append(b.order, d)
 	return d, nil
@@ -171,6 +183,7 @@ func (b *Batch) view(d *draft) *view {
 // state of every thread, and the caller must call Apply again until it succeeds.
 func (b *Batch) Apply() ([]Change, error) {
 	var changes []Change
+	b.store.position.Store(b.position)
 	for _, d := range b.order {
 		if len(d.writes.cells) == 0 {
 			continue
@@ -182,6 +195,9 @@ func (b *Batch) Apply() ([]Change, error) {
 	}
 	if err := b.store.state.Put(b.state); err != nil {
 		return nil, err
+	}
+	for _, d := range b.order {
+		d.thread.changing.Store(false)
 	}
 	if b.revises {
 		b.store.revision.Add(1)
@@ -195,6 +211,7 @@ func (b *Batch) apply(d *draft) error {
 		return nil
 	}
 	t := d.thread
+	t.changing.Store(true)
 	if err := b.store.unfold(t); err != nil {
 		return err
 	}
@@ -207,6 +224,7 @@ func (b *Batch) apply(d *draft) error {
 	}
 	t.mu.Unlock()
 	if len(d.writes.blanks) > 0 {
+		t.erasures.Add(1)
 		t.awaitReaders()
 	}
 	if err := b.store.writeIndex(t.slot, &d.writes); err != nil {
@@ -215,6 +233,7 @@ func (b *Batch) apply(d *draft) error {
 	t.mu.Lock()
 	t.overlay = nil
 	t.mu.Unlock()
+	b.store.catalog.put(t.slot, d.header.catalogEntry(d.key))
 	d.applied = true
 	return nil
 }

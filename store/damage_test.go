@@ -85,6 +85,7 @@ func TestCheckFindsAThreadAheadOfTheLog(t *testing.T) {
 	s, _ := simulated(t)
 	s.do(add(key))
 	s.do(add(key, store.Comment{}))
+	s = s.without()
 	_, err := s.Check(s.slot(key), 2)
 	must(t, err)
 	if _, err := s.Check(s.slot(key), 1); !names(err, ".idx") {

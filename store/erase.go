@@ -1,6 +1,7 @@
 package store
 
 import (
+	"cmp"
 	"time"
 
 	"commentd/internal/disk"
@@ -25,25 +26,29 @@ func (c *Comment) blank() {
 	c.Text, c.Attrs, c.Status, c.Erased = "", nil, Deleted, true
 }
 
-// Erase deletes a comment for good, and blanks every version of it in the data file; or returns
-// ErrNotFound. It does nothing to one that has been erased.
+// Erase deletes a comment for good, and blanks every version of it in the data file; or returns ErrNotFound. It does
+// nothing to one that has been erased. Where damage hides a version, the comment is deleted but not Erased.
 func (b *Batch) Erase(id ID, now time.Time, actor string) error {
-	if c, err := b.Standing(id); err != nil || c.Erased {
-		return err
-	}
-	if err := b.SetStatus(id, StatusChange{Status: Deleted, Time: now, Moderated: true, Actor: actor}); err != nil {
-		return err
-	}
 	d, e, err := b.entry(id)
-	if err != nil {
+	if err != nil || e.flags&flagErased != 0 {
+		return err
+	}
+	blanks, hidden := b.view(d).versions(&e)
+	if e.flags&flagEdited == 0 { // its only version is the one that the index points to
+		hidden = b.unlessOverlooked(hidden)
+	}
+	hidden = cmp.Or(hidden, b.store.expectCopy(id.Slot))
+	if !b.overlooks(hidden) || (hidden != nil && e.status == Deleted && e.flags&flagModerated != 0) {
+		return b.unlessOverlooked(hidden)
+	}
+	if err := b.SetStatus(id, StatusChange{Status: Deleted, Time: now, Moderated: true, Actor: actor}); err != nil || hidden != nil {
+		return err
+	}
+	if d, e, err = b.entry(id); err != nil {
 		return err
 	}
 	var c Comment
 	if err := b.view(d).readComment(&e, &c); !b.overlooks(err) { // damaged text may still be legible
-		return err
-	}
-	blanks, err := b.view(d).versions(&e)
-	if !b.overlooks(err) {
 		return err
 	}
 	e.flags |= flagErased

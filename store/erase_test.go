@@ -77,7 +77,7 @@ func TestErasingAReasonKeepsTheReportThroughReplayAndRepair(t *testing.T) {
 	replayed, _ := simulated(t)
 	replayed.replay(s.log)
 	replayed.replay(s.log)
-	Equal(t, "losses", Must(s.Repair(id.Slot, 4, "/aside")), nil)
+	Equal(t, "losses", Must(s.Repair(id.Slot, repairAt(4))), nil)
 	for _, s := range []*site{s, replayed} {
 		Equal(t, "the files", s.files(), files)
 		Equal(t, "the reports", Must(s.Reports(id, 9)), reports)

@@ -97,6 +97,9 @@ func (st *packingStep) examine(p *pack, slot Slot) error {
 	if err != nil || !h.exists() || h.position > st.Synced {
 		return err
 	}
+	if known, err := st.catalog.get(slot); err != nil || h.position < known.position { // its copy may be the only current one
+		return err
+	}
 	quiet := st.QuietSince.IsZero() || last <= st.QuietSince.UnixMicro()
 	if !quiet || indexLength(h.floors)+h.dataLength > maxFoldedBytes {
 		if packed.exists() && packed.dataLength < h.dataLength {

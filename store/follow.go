@@ -32,6 +32,9 @@ func DecodeEvents(encoded []byte, visit func(*Event) error) error {
 	defer decodedEvents.Put(decoded)
 	return eachEvent(encoded, func(e *event) error {
 		*decoded = Event{Kind: e.kind, Slot: e.slot}
+		if e.kind == claimsErased {
+			decoded.Kind = ThreadSet
+		}
 		if err := decoded.decode(e); err != nil {
 			return fmt.Errorf("an event of kind %d: %w", e.kind, err)
 		}
@@ -52,7 +55,7 @@ func (d *Event) decode(e *event) error {
 		data, offset = data[min(len(data), wire.SignatureSize):], wire.SignatureSize
 	}
 	rec, ok := parseRecord(data, e.slot.seed(offset))
-	if ok && e.kind == ThreadSet {
+	if ok && d.Kind == ThreadSet {
 		return d.Thread.decode(rec)
 	} else if !ok || len(e.cells[0].bytes) != entrySize {
 		return wire.ErrMalformed

@@ -6,6 +6,7 @@ import (
 	"path/filepath"
 	"slices"
 	"testing"
+	"time"
 
 	"commentd/internal/disk"
 	"commentd/internal/simdisk"
@@ -71,7 +72,7 @@ func FuzzThreadFiles(f *testing.F) {
 	s, replace := fuzzedStore(f)
 	f.Fuzz(func(t *testing.T, index, data []byte) {
 		slot := replace(index, data)
-		if _, err := s.Repair(slot, math.MaxUint64, "/aside"); err != nil {
+		if _, err := s.Repair(slot, RepairOptions{Position: math.MaxUint64, Aside: "/aside", ErasedAt: func(string) time.Time { return time.Time{} }}); err != nil {
 			Contains(t, "the error", err.Error(), s.basePath(slot))
 		} else if _, err := s.Check(slot, math.MaxUint64); err != nil {
 			t.Error(err)

@@ -13,6 +13,7 @@ import (
 const (
 	aliasSpace       = 'a'
 	auditSpace       = 't'
+	catalogSpace     = 'h'
 	channelSizeSpace = 'c'
 	knownSpace       = 'k'
 	queueSpace       = 'q'
@@ -20,6 +21,7 @@ const (
 	originSpace      = 'o'
 	replySpace       = 'r'
 	reportSpace      = 'p'
+	stampSpace       = 'z'
 	unlistedSpace    = 'u'
 	valueSpace       = 's'
 	voteSpace        = 'v'

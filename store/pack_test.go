@@ -4,6 +4,7 @@ import (
 	"errors"
 	"fmt"
 	"maps"
+	"math"
 	"path/filepath"
 	"slices"
 	"strings"
@@ -69,7 +70,7 @@ func (s *site) holding(text string) (paths []string) {
 // sound returns the slots, each of which must pass its check.
 func (s *site) sound() (slots []store.Slot) {
 	s.t.Helper()
-	must(s.t, errors.Join(s.CheckPacks()...))
+	must(s.t, errors.Join(s.CheckPacks(0, math.MaxUint64)...))
 	for slot, err := range s.Slots() {
 		must(s.t, err)
 		_, err = s.Check(slot, 1<<62)
@@ -230,12 +231,12 @@ func TestDamageToAPackCostsOnlyWhatLiesThere(t *testing.T) {
 			return err
 		}))
 		s := open(t, store.Options{FS: fsys})
-		problems := s.CheckPacks()
+		problems := s.CheckPacks(0, math.MaxUint64)
 		Equal(t, "directories mended", len(s.RepairPacks()), len(problems))
 		for slot := range s.Slots() {
 			if _, err := s.Check(slot, 1<<62); err != nil {
 				problems = append(problems, err)
-				if _, err = s.Repair(slot, 1<<62, "/aside"); err != nil {
+				if _, err = s.Repair(slot, repairAt(1<<62)); err != nil {
 					Contains(t, "what cannot be repaired", err.Error(), "key is lost")
 					OK(errors.Join(fsys.Remove(s.path(slot, ".idx")), fsys.Remove(s.path(slot, ".dat"))))
 				}

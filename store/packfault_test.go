@@ -49,12 +49,12 @@ func TestARepairOfAPackedThreadCanFailAtAnyStepAndBeRepeated(t *testing.T) {
 	for failing, failed := 0, true; failed; failing++ {
 		fsys := source.fs.(*simdisk.FS).Kill()
 		s, reached := open(t, store.Options{FS: fsys}), failAt(fsys, failing)
-		_, _ = s.Repair(slot, 2, "/aside")
+		_, _ = s.Repair(slot, repairAt(2))
 		failed = reached()
 		for _, after := range []*simdisk.FS{fsys.Kill(), fsys.PowerCut(Seeded(uint64(failing)))} {
 			s = open(t, store.Options{FS: after})
 			if _, err := s.Check(slot, 2); err != nil {
-				_, err = s.Repair(slot, 2, "/aside")
+				_, err = s.Repair(slot, repairAt(2))
 				must(t, err)
 			}
 			s.wantTexts(key, "first", "last")
@@ -80,7 +80,7 @@ func TestACopyMakesUpForADataFileThatIsLostOrCutShort(t *testing.T) {
 			s = open(t, store.Options{FS: fsys})
 			Must(s.tryPacking(store.Packing{Synced: 2, QuietSince: noon.Add(-time.Hour)}))
 			Equal(t, "packs with the copy", len(s.holding(story(0))), 1)
-			_, err := s.Repair(slot, 2, "/aside")
+			_, err := s.Repair(slot, repairAt(2))
 			must(t, err)
 			s.wantTexts(story(0), "1", "3")
 		})

@@ -4,6 +4,7 @@ import (
 	"errors"
 	"fmt"
 	"maps"
+	"math"
 	"slices"
 	"strings"
 	"testing"
@@ -54,12 +55,12 @@ func TestALostPackIsDamageAndNeverAnEmptyThread(t *testing.T) {
 			Equal(t, "packing meets it", disk.IsDamage(err), true)
 			Equal(t, "mended", s.RepairPacks(), nil)
 			s = s.without()
-			Equal(t, "problems", len(s.CheckPacks()), 1)
-			Contains(t, "the problem", s.CheckPacks()[0].Error(), path+" is damaged at offset 0: it is missing")
+			Equal(t, "problems", len(s.CheckPacks(0, math.MaxUint64)), 1)
+			Contains(t, "the problem", s.CheckPacks(0, math.MaxUint64)[0].Error(), path+" is damaged at offset 0: it is missing")
 			Equal(t, "stories refused", s.refused(count), strings.Count(source.below("packs")[path], "story/"))
 		}
 		s := source.without(append(packs, "/data/packs")...)
-		Equal(t, "problems without the directory", len(s.CheckPacks()), len(packs))
+		Equal(t, "problems without the directory", len(s.CheckPacks(0, math.MaxUint64)), len(packs))
 		Equal(t, "stories refused without the directory", s.refused(count), count)
 		b := s.Begin()
 		Equal(t, "a post is refused", disk.IsDamage(s.command(b, add(story(0), numbered(1, 1)...))), true)
@@ -127,7 +128,7 @@ func TestTheListOfPacksIsRebuilt(t *testing.T) {
 	s.overwrite(packList, 9, "?")
 	s = s.without()
 	Equal(t, "stories refused", s.refused(30), 0)
-	Contains(t, "the problems", fmt.Sprint(s.CheckPacks()), packList)
+	Contains(t, "the problems", fmt.Sprint(s.CheckPacks(0, math.MaxUint64)), packList)
 	Contains(t, "what was mended", errors.Join(s.RepairPacks()...).Error(), packList)
 	Equal(t, "the list after a repair", Must(disk.ReadFile(s.fs, packList)), want)
 }

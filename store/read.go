@@ -5,8 +5,6 @@ import (
 	"slices"
 	"strings"
 	"time"
-
-	"commentd/internal/disk"
 )
 
 // Count returns how many public comments a thread has.
@@ -109,7 +107,24 @@ func (s *Store) readVisited(t *thread, id ID, visit func(ID, *Quoted, *Thread)) 
 	return t.withView(read)
 }
 
-// Authors returns the Author.ID of up to limit of a thread's comments, from a floor on. That of a damaged one is empty.
+// Standing is Batch.Standing for readers.
+func (s *Store) Standing(id ID) (c Comment, err error) {
+	err = s.withThread(id.Slot, func(v *view) error {
+		return v.locked(func() error {
+			if id.Floor < 1 || id.Floor > v.floors {
+				return ErrNotFound
+			}
+			var e entry
+			err := v.readLoneEntry(id.Floor, &e)
+			e.update(&c)
+			return err
+		})
+	})
+	return c, err
+}
+
+// Authors returns the Author.ID of up to limit of a thread's comments, from a floor on. With an error, it
+// returns those before the comment that cannot be read.
 func (s *Store) Authors(slot Slot, first uint32, limit int) (authors []string, err error) {
 	err = s.withThread(slot, func(v *view) error {
 		var e entry
@@ -119,7 +134,7 @@ func (s *Store) Authors(slot Slot, first uint32, limit int) (authors []string, e
 			if err == nil {
 				err = v.readComment(&e, &c)
 			}
-			if err != nil && !disk.IsDamage(err) {
+			if err != nil {
 				return err
 			}
 			authors = append(authors, strings.Clone(c.Author.ID))
@@ -279,7 +294,11 @@ func (t *thread) withView(read func(*view) error) error {
 	v.chunkFirst, v.entries = 0, v.entries[:0]
 	t.mu.RLock()
 	v.header = t.header
+	err := t.verifyCurrent(v.lone[:])
 	t.mu.RUnlock()
+	if err != nil {
+		return err
+	}
 	return read(v)
 }
 

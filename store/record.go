@@ -42,15 +42,23 @@ const (
 	// ReasonErased is a report again, without its reason.
 	ReasonErased
 
-	// LastKind is the highest Kind.
+	// claimsErased is an event that writes a ThreadSet record and blanks the earlier ones. Followers see a ThreadSet.
+	claimsErased
+
+	// LastKind is the highest Kind of a record, and of an Event.
 	LastKind = ReasonErased
 
-	// The kinds of record that an erasure has filled with zeros: a version of a comment, and a report. No event has them.
+	// The kinds of record that an erasure has filled with zeros: a version of a comment, a report, and a
+	// description of the thread. No event has them.
 	blanked       Kind = 0x80
 	blankedReport Kind = 0x81
+	blankedThread Kind = 0x82
 )
 
-func (k Kind) isBlank() bool { return k == blanked || k == blankedReport }
+func (k Kind) isBlank() bool { return k == blanked || k == blankedReport || k == blankedThread }
+
+// hasFloor tells the records of a comment from those of the thread itself.
+func (k Kind) hasFloor() bool { return k != ThreadSet && k != blankedThread }
 
 // blanks returns what an event makes of the records that it overwrites, or 0 if it overwrites none.
 func (k Kind) blanks() Kind {
@@ -59,6 +67,8 @@ func (k Kind) blanks() Kind {
 		return blanked
 	case ReasonErased:
 		return blankedReport
+	case claimsErased:
+		return blankedThread
 	}
 	return 0
 }

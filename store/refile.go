@@ -3,12 +3,11 @@ package store
 import (
 	"cmp"
 	"encoding/binary"
-	"errors"
 
 	"commentd/internal/table"
 )
 
-// How the state table is rebuilt. Only values and the audit trail cannot be derived from the threads.
+// How the state table is rebuilt. Only values, the audit trail and the catalog cannot be derived from the threads.
 
 // filing gathers keys, and puts them into the table a few thousand at a time.
 type filing struct {
@@ -18,7 +17,7 @@ type filing struct {
 	queued [SpamQueue + 1]uint64 // of the thread that is being filed
 }
 
-func (s *Store) beginFiling() *filing { return &filing{table: s.state, values: map[string][]byte{}} }
+func newFiling(t *table.Table) *filing { return &filing{table: t, values: map[string][]byte{}} }
 
 func (f *filing) put(key, value []byte) {
 	if f.values[string(key)] = value; len(f.values) == 4096 {
@@ -42,21 +41,19 @@ func (f *filing) end() error {
 	return cmp.Or(f.err, f.table.Put(f.values))
 }
 
-// CheckState reads the whole state table.
-func (s *Store) CheckState() error { return s.state.Check() }
-
 // Refile puts a sound thread's keys into the state table, under the conditions of Repair.
 func (s *Store) Refile(slot Slot) error {
-	f := s.beginFiling()
+	f := newFiling(s.state)
 	for _, space := range []byte{replySpace, reportSpace, unlistedSpace, threadSizeSpace} {
 		f.removeAll(slotPrefix(space, slot))
 	}
 	return cmp.Or(s.withThread(slot, func(v *view) error {
+		s.catalog.put(slot, v.catalogEntry(v.key))
 		info, err := v.info()
 		for _, alias := range info.Aliases {
 			f.put(aliasKey(alias), []byte(info.Key))
 		}
-		err = cmp.Or(err, (&checker{view: *v}).eachRecord(func(x extent, rec record) error { return f.record(v, x, rec) }))
+		err = cmp.Or(err, v.eachRecord(func(x extent, rec record) error { return f.record(v, x, rec) }))
 		for q := PendingQueue; q <= SpamQueue; q++ {
 			f.putIf(f.queued[q] > 0, q.threadKey(slot), binary.AppendUvarint(nil, f.queued[q]))
 		}
@@ -101,7 +98,7 @@ func (f *filing) record(v *view, x extent, rec record) error {
 // RecountQueues takes out of the queues what no longer belongs there, and counts the rest again.
 // What belongs to a thread that cannot be read stays.
 func (s *Store) RecountQueues() error {
-	f, sizes := s.beginFiling(), map[string]uint64{}
+	f, sizes := newFiling(s.state), map[string]uint64{}
 	f.removeAll([]byte{threadSizeSpace})
 	f.removeAll([]byte{channelSizeSpace})
 	err := s.state.Scan([]byte{queueSpace}, []byte{queueSpace + 1}, false, func(key, _ []byte) bool {
@@ -127,37 +124,4 @@ func (s *Store) RecountQueues() error {
 		f.put([]byte(key), binary.AppendUvarint(nil, size))
 	}
 	return cmp.Or(err, f.end())
-}
-
-// SalvageState copies the values and the audit trail from a damaged state table in dir, as far as they
-// can be read, unless the store has newer ones. It returns what is lost.
-func (s *Store) SalvageState(dir string) (losses []string, err error) {
-	const values, audit = "the settings, word lists, bans and moderators", "the audit trail"
-	all := []string{values + ": set them again", audit}
-	if names, err := s.fs.List(dir); len(names) == 0 {
-		return all, err
-	}
-	old, err := table.Open(s.fs, dir)
-	if err != nil {
-		return all, nil
-	}
-	f := s.beginFiling()
-	for _, part := range []struct {
-		space byte
-		loss  string
-	}{{valueSpace, "some or all of " + values + ": look them over"}, {auditSpace, "some or all of " + audit}} {
-		copyFrom := func(backwards bool) error {
-			return old.Scan([]byte{part.space}, []byte{part.space + 1}, backwards, func(key, value []byte) bool {
-				newer, err := s.state.Get(key)
-				f.err = cmp.Or(f.err, err)
-				f.putIf(newer == nil, key, append([]byte(nil), value...))
-				return true
-			})
-		}
-		if copyFrom(false) != nil {
-			_ = copyFrom(true) // what lies beyond the damage
-			losses = append(losses, part.loss)
-		}
-	}
-	return losses, errors.Join(f.end(), old.Close())
 }

@@ -14,12 +14,27 @@ import (
 	"commentd/internal/wire"
 )
 
-// Repair writes a thread's files anew from what can be read of them, keeping every floor, and files its
-// keys in the state table again. It returns what could not be rebuilt, and then leaves copies of the old
-// files in the directory aside. Records may move, so no event up to position, the last command, may be
-// replayed afterwards. Nothing else may use the store meanwhile. Call RecountQueues and Sync after the last.
-func (s *Store) Repair(slot Slot, position uint64, aside string) (losses []string, err error) {
-	if err := s.unpack(slot); err != nil {
+// RepairOptions are what Repair needs to know of the rest of the site.
+type RepairOptions struct {
+	// Position is the last command. Records may move, so no event up to it may be replayed afterwards.
+	Position uint64
+	// Aside is the directory for copies of the old files.
+	Aside string
+	// ErasedAt returns when a person was last erased, or the zero time. The record of that may be among what is lost.
+	ErasedAt func(person string) time.Time
+}
+
+// RepairActor is the StatusChange.Actor of what Repair decides.
+const RepairActor = "repair"
+
+// Repair writes a thread's files anew from what can be read of them, keeping every floor, and files its keys in the
+// state table again. It returns what could not be rebuilt, and then leaves copies of the old files aside, unless they
+// hold erased text. Nothing else may use the store meanwhile. Call RecountQueues and Sync after the last.
+func (s *Store) Repair(slot Slot, opts RepairOptions) (losses []string, err error) {
+	if err := s.expectCopy(slot); err != nil && !s.hasFile(slot) { // the pack may yet come back
+		return nil, catalogEntry{key: s.Key(slot)}.named(err)
+	}
+	if err := cmp.Or(putStamp(s.state, repairStamp, opts.Position), s.unpack(slot)); err != nil {
 		return nil, err
 	}
 	old, err := s.openRemains(slot)
@@ -27,18 +42,21 @@ func (s *Store) Repair(slot Slot, position uint64, aside string) (losses []strin
 	if err != nil {
 		return nil, err
 	}
-	r := &repair{from: old, erased: map[uint32]bool{}, standIns: map[uint32]Comment{}}
+	r := &repair{RepairOptions: opts, from: old, erased: map[uint32]bool{}, standIns: map[uint32]Comment{}}
 	if err := r.survey(); err != nil {
 		return nil, err
 	}
 	temp := old.data.path + disk.TempSuffix
+	if err := disk.MkdirDurable(s.fs, filepath.Dir(temp)); err != nil {
+		return nil, err
+	}
 	err = disk.With(s.fs, temp, disk.Replace, func(f disk.File) error {
 		r.out = bufio.NewWriter(io.NewOffsetWriter(f, 0))
 		r.rewrite()
 		return cmp.Or(r.out.Flush(), f.Sync())
 	})
-	if err == nil && len(r.losses) > 0 {
-		err = s.keepAside(aside, old)
+	if err == nil && len(r.losses) > 0 && !r.foundErased {
+		err = s.keepAside(opts.Aside, old)
 	}
 	if err != nil {
 		return nil, errors.Join(err, s.fs.Remove(temp))
@@ -46,13 +64,17 @@ func (s *Store) Repair(slot Slot, position uint64, aside string) (losses []strin
 	if s.whileClosed(slot, func() { err = s.fs.Rename(temp, old.data.path) }); err != nil {
 		return nil, err
 	}
-	if r.header.position = position; old.old.exists() {
-		r.header.position = min(old.old.position, position)
-	}
+	r.header.position = min(cmp.Or(max(old.old.position, old.known.position), opts.Position), opts.Position)
 	if err := disk.WriteAtomic(s.fs, old.index.path, r.encodeIndex()); err != nil {
 		return r.losses, err
 	}
-	return r.losses, s.Refile(slot)
+	s.catalog.put(slot, r.header.catalogEntry(r.info.Key))
+	if r.countsLost { // Refile puts back the votes that the counts include
+		votes := newFiling(s.state)
+		votes.removeAll(slotPrefix(voteSpace, slot))
+		err = votes.end()
+	}
+	return r.losses, cmp.Or(err, s.Refile(slot))
 }
 
 func (s *Store) keepAside(dir string, old *remains) error {
@@ -73,10 +95,15 @@ func (s *Store) keepAside(dir string, old *remains) error {
 // repair copies the whole records to a new data file, and derives the index from what it writes.
 // A data file that has no damage comes out byte for byte as it was, but that a comment may gain flagPlain.
 type repair struct {
+	RepairOptions
 	from     *remains
 	erased   map[uint32]bool
 	standIns map[uint32]Comment // a later version of each comment whose first is lost
 	losses   []string
+
+	hasGaps     bool
+	foundErased bool // the old data file has text that has been erased
+	countsLost  bool // neither the records nor the index have the last of the thread
 
 	out    *bufio.Writer // its Flush reports any failure
 	info   Thread
@@ -94,15 +121,22 @@ func (r *repair) lose(format string, args ...any) {
 	r.losses = append(r.losses, fmt.Sprintf(format, args...))
 }
 
+// byErased reports whether what a person wrote at a time has been erased, where a gap may hide that.
+func (r *repair) byErased(person string, at time.Time) bool {
+	return r.hasGaps && person != "" && !at.After(r.ErasedAt(person))
+}
+
 // survey finds the thread's key, and what must be known of a comment before its first record.
 func (r *repair) survey() error {
+	r.from.eachRecord(func(record, *Event) {})
+	r.hasGaps = len(r.from.gaps) > 0
 	var added []bool
 	r.from.eachRecord(func(rec record, e *Event) {
 		added = append(added, make([]bool, max(0, int(rec.floor)+1-len(added)))...)
 		switch {
 		case rec.kind == ThreadSet && r.info.Key == "":
 			r.info = e.Thread
-		case rec.kind == CommentErased:
+		case rec.kind == CommentErased, rec.kind.holdsComment() && r.byErased(e.Comment.Author.ID, e.Comment.Time):
 			r.erased[rec.floor] = true
 		case rec.kind == CommentEdited && !added[rec.floor]:
 			r.standIns[rec.floor] = e.Comment
@@ -114,7 +148,9 @@ func (r *repair) survey() error {
 			r.erased[floor] = true
 		}
 	}
-	if r.info.Key == "" {
+	if known := r.from.known; r.info.Key == "" && known.key != "" {
+		r.info = Thread{Key: known.key, State: known.state, Opened: time.UnixMicro(known.opened)}
+	} else if r.info.Key == "" {
 		r.info = Thread{Key: r.from.firstKey(), State: Hidden}
 	}
 	if r.info.Key == "" {
@@ -140,23 +176,18 @@ func (r *repair) rewrite() {
 	if len(r.from.gaps) == 0 && described {
 		return
 	}
-	if old := r.from.old; !described || r.from.lost(old.info.offset) {
-		if old.exists() {
+	old, known := r.from.old, r.from.known
+	current := old.exists() && !r.from.indexBehind()
+	if !described || r.from.lost(old.info.offset) || (!current && known.exists) {
+		if current {
 			r.info.State, r.info.Opened = old.state, time.UnixMicro(old.opened)
+		} else if known.position > 0 {
+			r.info.State, r.info.Opened = known.state, time.UnixMicro(known.opened)
 		}
 		r.describe(r.info)
-		r.lose("thread %q: the last setting of its title, channel, topics and pins is lost", r.info.Key)
+		r.lose("thread %q: the last setting of its title, channel, topics and pins may be lost", r.info.Key)
 	}
-	r.fillTo(r.from.oldFloors())
-	unknown := 0
-	for i := range r.floors {
-		old := r.from.oldEntry(uint32(i + 1))
-		unknown += int(oneIf(old.floor == 0))
-		r.reconcile(&r.floors[i], old)
-	}
-	if unknown > 0 || !r.from.old.exists() {
-		r.lose("thread %q: its index is damaged too, so a removal or an edit among those bytes may have been undone", r.info.Key)
-	}
+	r.reconcileAll()
 }
 
 func (r *repair) append(kind Kind, floor uint32, body []byte) extent {
@@ -168,6 +199,9 @@ func (r *repair) append(kind Kind, floor uint32, body []byte) extent {
 }
 
 func (r *repair) describe(info Thread) {
+	if r.hasGaps && info.dropClaims(func(floor uint32) bool { return r.erased[floor] }, false) {
+		r.foundErased = true
+	}
 	r.info, r.header.info = info, r.append(ThreadSet, 0, info.appendBody(nil))
 	r.header.state, r.header.hasPins, r.header.opened = info.State, len(info.Pinned) > 0, info.Opened.UnixMicro()
 }
@@ -177,8 +211,12 @@ func (r *repair) copy(rec record, e *Event) {
 	if rec.kind == ThreadSet {
 		r.describe(e.Thread)
 		return
+	} else if rec.kind == blankedThread {
+		r.append(blankedThread, 0, []byte(rec.body))
+		return
 	}
 	blank := rec.kind == blanked || (r.erased[rec.floor] && (rec.kind == CommentAdded || rec.kind == CommentEdited))
+	r.foundErased = r.foundErased || (blank && rec.kind != blanked)
 	if r.fillTo(rec.floor - 1); rec.floor > uint32(len(r.floors)) && (blank || rec.kind == CommentAdded) {
 		if blank {
 			r.addBlank(len(rec.body))
@@ -204,7 +242,12 @@ func (r *repair) copy(rec record, e *Event) {
 	case rec.kind == blankedReport:
 		r.append(blankedReport, f.floor, []byte(rec.body))
 	case rec.kind == Reported || rec.kind == ReasonErased:
-		r.append(rec.kind, f.floor, []byte(rec.body))
+		kind, body := rec.kind, []byte(rec.body)
+		if p := e.Report; p.Reason != "" && r.byErased(p.Reporter, p.Time) {
+			p.Reason, r.foundErased = "", true
+			kind, body = ReasonErased, p.appendBody(body[:1])
+		}
+		r.append(kind, f.floor, body)
 		f.reports++
 		f.take(rec.body[0] & flagReported)
 	}
@@ -267,44 +310,6 @@ func (r *repair) decide(f *repairedFloor, change statusRecord) {
 func (r *repair) count(f *repairedFloor, vote voteRecord) {
 	r.append(Voted, f.floor, vote.appendBody(nil))
 	f.up, f.down, f.voted = vote.up, vote.down, true
-}
-
-// reconcile adds records for what only the old entry, if it is whole, still says. No text that its
-// author or a moderator has taken back may become public again.
-func (r *repair) reconcile(f *repairedFloor, old entry) {
-	name := fmt.Sprintf("thread %q: comment %s", r.info.Key, ID{r.from.slot, f.floor})
-	want := f.entry
-	if old.version >= f.version && old.floor != 0 {
-		want = old
-	}
-	switch {
-	case f.record == (extent{}): // blank, and the record of its erasure is lost
-		c := r.empty(old)
-		c.Erased, want.status = true, Deleted
-		r.replace(f, CommentErased, c)
-	case f.flags&flagErased != 0:
-		want.status = Deleted
-	case f.textLost:
-		want.status = Deleted
-		r.lose("%s is lost, and its floor is kept as an empty, deleted comment", name)
-	case f.empty && f.status == Deleted: // the last repair may have ended before it replaced the index
-		want.status = Deleted
-	case r.from.lost(old.record.offset) && want.status == Approved:
-		want.status = Pending
-		r.lose("%s has lost its last edit, and the text before that is held as pending", name)
-	case r.from.lost(old.record.offset):
-		r.lose("%s has lost its last edit", name)
-	}
-	const decided = flagModerated | flagWithdrawn | flagReported
-	if want.status != f.status || want.version > f.version || (want.flags^f.flags)&decided != 0 {
-		r.decide(f, statusRecord{StatusChange{
-			Status: want.status, Time: time.Now(), Actor: "repair",
-			Moderated: want.flags&flagModerated != 0, Withdrawn: want.flags&flagWithdrawn != 0, Reported: want.flags&flagReported != 0,
-		}, max(want.version, f.version) + 1})
-	}
-	if want.up != f.up || want.down != f.down {
-		r.count(f, voteRecord{Vote{Time: time.Now()}, want.up, want.down})
-	}
 }
 
 // encodeIndex derives roots, replies and tallies.

@@ -5,15 +5,21 @@ import (
 	"maps"
 	"math"
 	"math/rand/v2"
+	"path/filepath"
 	"reflect"
 	"strings"
 	"testing"
+	"time"
 
 	"commentd/internal/disk"
 	"commentd/store"
 )
 
 const aside = "/damaged"
+
+func repairAt(position uint64) store.RepairOptions {
+	return store.RepairOptions{Position: position, Aside: aside, ErasedAt: func(string) time.Time { return time.Time{} }}
+}
 
 // eventful returns a site whose thread has a record of every kind, and comments of every history.
 func eventful(t *testing.T) *site {
@@ -41,7 +47,7 @@ func (s *site) put(slot store.Slot, files map[string]string) {
 // repair returns the losses, once the thread passes its check.
 func (s *site) repair(slot store.Slot) string {
 	s.t.Helper()
-	losses, err := s.Repair(slot, uint64(len(s.log)), aside)
+	losses, err := s.Repair(slot, repairAt(uint64(len(s.log))))
 	must(s.t, err)
 	must(s.t, s.RecountQueues())
 	_, err = s.Check(slot, uint64(len(s.log)))
@@ -113,13 +119,14 @@ func TestADataFileCutShortKeepsItsFloorsAndRemovals(t *testing.T) {
 	}
 }
 
-func TestWithBothFilesDamagedRepairSaysWhatItCannotKnow(t *testing.T) {
+func TestWithBothFilesDamagedRepairPublishesNothing(t *testing.T) {
 	s := eventful(t)
 	flip(t, s.fs, s.path(goldenSlot, ".dat"), int64(strings.Index(s.files()[goldenSlot.String()+".dat"], "corrected")))
 	must(t, s.fs.Remove(s.path(goldenSlot, ".idx")))
-	if losses := s.repair(goldenSlot); !strings.Contains(losses, "a removal or an edit among those bytes may have been undone") {
+	if losses := s.repair(goldenSlot); !strings.Contains(losses, "4 are held as pending") {
 		t.Errorf("lost:\n%s", losses)
 	}
+	s.wantTexts(key)
 }
 
 func TestRepairLeavesAloneWhatItCannotRead(t *testing.T) {
@@ -127,11 +134,12 @@ func TestRepairLeavesAloneWhatItCannotRead(t *testing.T) {
 		"the thread's key is lost": func(string) string { return "" },
 		"format version 2":         func(data string) string { return data[:4] + "\x02" + data[5:] },
 	} {
-		s := eventful(t)
-		files, name := s.files(), goldenSlot.String()+".dat"
+		files, name := eventful(t).files(), goldenSlot.String()+".dat"
 		files[name] = change(files[name])
+		s, _ := simulated(t) // whose catalog does not have the thread
+		must(t, disk.MkdirAll(s.fs, filepath.Dir(s.path(goldenSlot, ""))))
 		s.put(goldenSlot, files)
-		if _, err := s.Repair(goldenSlot, math.MaxUint64, aside); !names(err, complaint) {
+		if _, err := s.Repair(goldenSlot, repairAt(math.MaxUint64)); !names(err, complaint) {
 			t.Errorf("got %v, want %q", err, complaint)
 		}
 		for _, suffix := range []string{".idx", ".dat"} {

@@ -1,6 +1,7 @@
 package store
 
 import (
+	"bytes"
 	"cmp"
 	"io/fs"
 	"path/filepath"
@@ -8,14 +9,16 @@ import (
 	"commentd/internal/disk"
 )
 
-// CheckPacks returns which packs are missing, and what is wrong with their list and their directories.
-// Check verifies the threads in them.
-func (s *Store) CheckPacks() (problems []error) {
-	if _, err := s.shelf.readList(); err != nil {
+// CheckPacks returns which of the packs that begin from one slot to another are missing, and what is wrong with their
+// directories. From slot 0, it also checks their list. Check verifies the threads in them.
+func (s *Store) CheckPacks(from, to Slot) (problems []error) {
+	if _, err := s.shelf.readList(); err != nil && from == 0 {
 		problems = append(problems, err)
 	}
 	for _, first := range *s.shelf.firsts.Load() {
-		if err := s.shelf.with(first, disk.Read, (*pack).checkDirectory); err != nil {
+		if first < from || first > to {
+			continue
+		} else if err := s.shelf.with(first, disk.Read, (*pack).checkDirectory); err != nil {
 			problems = append(problems, err)
 		}
 	}
@@ -51,6 +54,9 @@ func (s *Store) unpack(slot Slot) error {
 		return s.shelf.withCopy(slot, func(p *pack, l listing) error {
 			copied, err := p.read(l)
 			if err == nil {
+				err = s.dropOlderFiles(copied)
+			}
+			if err == nil {
 				err = s.completeFiles(copied)
 			}
 			if err == nil {
@@ -62,6 +68,20 @@ func (s *Store) unpack(slot Slot) error {
 			return s.shelf.rewrite(s.shelf.spanOf(slot), p, map[Slot]folded{slot: {}})
 		})
 	}))
+}
+
+// dropOlderFiles removes a thread's own files if they are older than a copy that is current.
+func (s *Store) dropOlderFiles(copied folded) error {
+	known, err := s.catalog.get(copied.slot)
+	own, _, peekErr := s.peek(copied.slot)
+	if err = cmp.Or(err, peekErr); err != nil || own.position >= known.position || int64(len(copied.data)) != known.dataLength {
+		return err
+	}
+	base := s.basePath(copied.slot)
+	if stat, err := s.fs.Stat(base + dataSuffix); err == nil && stat.Size() >= known.dataLength {
+		return nil // only its index is damaged
+	}
+	return cmp.Or(unless(s.fs.Remove(base+indexSuffix), fs.ErrNotExist), unless(s.fs.Remove(base+dataSuffix), fs.ErrNotExist))
 }
 
 // completeFiles takes from a copy, even an old one, what a thread's files lack. Each appears whole or
@@ -77,16 +97,16 @@ func (s *Store) completeFiles(copied folded) error {
 		err = disk.WriteAtomic(s.fs, base+indexSuffix, copied.index)
 	}
 	var kept []byte
-	switch {
-	case err != nil:
-		return err
-	case dataErr != nil:
-	case stat.Size() >= length || indexErr != nil: // only an index can tell what was removed since the copy
-		return nil
-	default:
-		if kept, err = disk.ReadFile(s.fs, base+dataSuffix); err != nil {
-			return err
-		}
+	if err == nil && dataErr == nil {
+		kept, err = disk.ReadFile(s.fs, base+dataSuffix)
 	}
-	return disk.WriteAtomic(s.fs, base+dataSuffix, kept, copied.data[len(kept):])
+	if err != nil {
+		return err
+	}
+	// A replay leaves a hole at the start of a data file that it has to create.
+	hole := min(len(kept)-len(bytes.TrimLeft(kept, "\x00")), len(copied.data))
+	if hole == 0 && len(kept) >= len(copied.data) {
+		return nil
+	}
+	return disk.WriteAtomic(s.fs, base+dataSuffix, copied.data[:hole], kept[hole:], copied.data[min(len(kept), len(copied.data)):])
 }

@@ -79,6 +79,7 @@ func (b *Batch) EraseReason(id ID, reporter string) error {
 	d, e, err := b.entry(id)
 	if err == nil {
 		_, old, err = b.view(d).readReason(p, offset)
+		err = cmp.Or(err, b.store.expectCopy(id.Slot))
 	}
 	if err != nil && (b.overlooks(err) || errors.Is(err, ErrNotFound)) {
 		return nil

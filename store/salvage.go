@@ -15,16 +15,31 @@ type remains struct {
 	view             // of the whole data file
 	indexSize int64  // 0 if there is no index
 	old       header // zero if it cannot be read
+	known     catalogEntry
 	gaps      []gap
+}
+
+// indexBehind reports whether the index is an older copy, so that the entries may have changed since.
+func (r *remains) indexBehind() bool { return r.old.exists() && r.old.position < r.known.position }
+
+// fullLength returns how long the data file should be.
+func (r *remains) fullLength() int64 {
+	if r.old.exists() && !r.indexBehind() {
+		return max(r.dataLength, r.old.dataLength)
+	}
+	return max(r.dataLength, r.known.dataLength)
 }
 
 // gap is a stretch of the data file that holds no whole record.
 type gap struct{ start, end int64 }
 
-// openRemains refuses only files that are missing their data, or are of a newer format.
+// openRemains refuses only files of a newer format.
 func (s *Store) openRemains(slot Slot) (r *remains, err error) {
 	t := s.newThread(slot)
 	r = &remains{view: view{thread: t}}
+	if r.known, err = s.catalog.get(slot); err != nil {
+		return r, err
+	}
 	if r.dataLength, err = sizeOf(&t.data, dataFormat); err == nil {
 		r.indexSize, err = sizeOf(&t.index, indexFormat)
 	}
@@ -71,13 +86,13 @@ func (r *remains) oldEntry(floor uint32) (e entry) {
 	return e
 }
 
-// oldFloors returns how many floors the index knows of.
+// oldFloors returns how many floors the index or the catalog knows of.
 func (r *remains) oldFloors() uint32 {
 	floors := uint32(min(r.indexSize/entrySize, maxFloors))
 	for floors > r.old.floors && r.oldEntry(floors).floor == 0 {
 		floors--
 	}
-	return max(floors, r.old.floors)
+	return max(floors, r.old.floors, r.known.floors)
 }
 
 // eachRecord visits the records that are whole, decoded, and notes the gaps between them.
@@ -96,7 +111,7 @@ func (r *remains) eachRecord(visit func(record, *Event)) {
 		visit(rec, &e)
 		offset, whole = x.end(), x.end()
 	}
-	if end := max(r.dataLength, r.old.dataLength); end > whole {
+	if end := r.fullLength(); end > whole {
 		r.gaps = append(r.gaps, gap{whole, end})
 	}
 }
@@ -108,7 +123,7 @@ func (r *remains) recordIfWhole(offset int64, e *Event) (rec record, x extent, o
 	}
 	*e, x = Event{Kind: Kind(start[4]), Slot: r.slot}, extent{offset, le.Uint32(start[:])}
 	floor := int64(le.Uint32(start[5:]))
-	if x.length < minRecordSize || (e.Kind > LastKind && !e.Kind.isBlank()) || (floor == 0) != (e.Kind == ThreadSet) || floor > offset/minRecordSize {
+	if x.length < minRecordSize || (e.Kind > LastKind && !e.Kind.isBlank()) || (floor != 0) != e.Kind.hasFloor() || floor > offset/minRecordSize {
 		return rec, x, false
 	}
 	rec, err := r.readRecord(x)

@@ -38,6 +38,10 @@ var (
 	ErrWritesLost = errors.New("unsynced writes may be lost")
 )
 
+// IsLost reports whether a comment that a list refers to cannot be read, which must not cost the rest of the list.
+// It is not found if its thread was lost before the catalog was built.
+func IsLost(err error) bool { return disk.IsDamage(err) || errors.Is(err, ErrNotFound) }
+
 // Options configure a Store. Zero values mean the defaults.
 type Options struct {
 	// OpenThreads bounds the idle threads that stay mapped, at two mappings each: 16,384.
@@ -59,8 +63,10 @@ type Store struct {
 	threads    threadSet
 	shelf      shelf
 	state      *table.Table
+	catalog    catalog
 	revision   atomic.Uint64
-	spare      Batch // the last one's buffers
+	position   atomic.Uint64 // of the last batch that began to be applied
+	spare      Batch         // the last one's buffers
 
 	directories sync.Mutex // held while one is made for a file, or removed
 
@@ -92,12 +98,18 @@ func Open(dir string, opts Options) (*Store, error) {
 	if s.state, err = table.Open(s.fs, filepath.Join(dir, StateDir)); err != nil {
 		return nil, errors.Join(err, s.root.Close())
 	}
+	if err := s.catalog.open(s.state); err != nil {
+		return nil, errors.Join(err, s.Close())
+	}
 	return s, nil
 }
 
 // Sync makes every batch and replay that was applied before the call durable. It may run
 // beside the next batches, but not beside another Sync.
 func (s *Store) Sync() error {
+	if err := s.catalog.save(); err != nil {
+		return err
+	}
 	if err := s.state.Flush(); err != nil {
 		return err
 	}

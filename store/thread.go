@@ -25,6 +25,11 @@ type thread struct {
 	middle      atomic.Pointer[middle]
 	described   atomic.Pointer[described]
 
+	// For Check: changing is set from a batch's first write to the thread until its keys are in the state table, and
+	// erasures counts the batches that have blanked records.
+	changing atomic.Bool
+	erasures atomic.Uint64
+
 	// reading is held by each reader from start to end, so that the writer can wait them out.
 	reading sync.RWMutex
 
@@ -63,19 +68,58 @@ func (s *Store) load(t *thread) error {
 	if t.loaded.Load() {
 		return nil
 	}
+	known, err := s.catalog.get(t.slot)
+	if err == nil {
+		err = known.named(s.readStart(t, known))
+	}
+	t.loaded.Store(err == nil)
+	return err
+}
+
+// readStart finds the thread in its files or in its pack, and refuses what is less than the catalog knows.
+func (s *Store) readStart(t *thread, known catalogEntry) error {
 	h, err := t.readHeader()
 	if errors.Is(err, fs.ErrNotExist) {
-		if err = s.mapCopy(t); err == nil && t.index.part.Load() != nil {
+		err = s.mapCopy(t)
+		if !known.exists && s.catalog.covers(t.slot) { // a pack that is damaged never held it
+			err = unlessDamage(err)
+		}
+		if err == nil && t.index.part.Load() != nil {
 			h, err = t.readHeader()
 		} else if err == nil {
 			err = t.verifyEmpty()
 		}
 	}
-	if err == nil && h.exists() {
-		err = t.loadExisting(h)
+	switch {
+	case err != nil:
+		return err
+	case known.exists && !h.exists():
+		return t.data.damage(0, "it is missing, and so is its index: the thread had %d comments", known.floors)
+	case h.position < known.position:
+		return t.outdated(h.position, known.position)
+	case h.exists():
+		return t.loadExisting(h)
 	}
-	t.loaded.Store(err == nil)
-	return err
+	return nil
+}
+
+func (t *thread) outdated(has, should uint64) error {
+	return t.index.damage(0, "it is an older copy: it ends at command %d, and the thread was changed by command %d", has, should)
+}
+
+// verifyCurrent notices an index that has been replaced by an older one while the thread is open. The caller holds
+// t.mu or is the writer, and lends room for a header.
+func (t *thread) verifyCurrent(cell []byte) error {
+	if t.overlay != nil || !t.header.exists() {
+		return nil
+	}
+	if err := t.index.readAt(cell, 0); err != nil {
+		return err
+	}
+	if stored := decodeHeader(cell).position; stored < t.header.position && wire.Sealed(t.slot.seed(0), cell) {
+		return t.outdated(stored, t.header.position)
+	}
+	return nil
 }
 
 // verifyEmpty keeps a thread that has lost one file from being started over the other.

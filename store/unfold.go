@@ -47,10 +47,11 @@ func (s *Store) unfold(t *thread) error {
 	return nil
 }
 
-// unfoldAgain is unfold for a replay whose writes start where a copy ends. Readers of the files see only final cells.
+// unfoldAgain is unfold for a replay whose writes start where a copy ends, or earlier if the checkpoint is an older
+// one. Readers of the files see only final cells.
 func (s *Store) unfoldAgain(slot Slot, w *writes) error {
 	return unlessDamage(s.shelf.withCopy(slot, func(p *pack, l listing) error {
-		if l.dataLength != w.offset {
+		if l.dataLength < w.offset {
 			return nil
 		}
 		copied, err := p.read(l)
@@ -69,6 +70,11 @@ func (s *Store) writeFolded(t folded) error {
 		return err
 	}
 	return s.writeIndex(t.slot, &writes{cells: map[int64][]byte{0: t.index}})
+}
+
+// expectCopy returns the damage that keeps an erasure from the thread's copy, if it may have one.
+func (s *Store) expectCopy(slot Slot) error {
+	return s.shelf.withCopy(slot, func(*pack, listing) error { return nil })
 }
 
 // blankCopy does to the copy of an unfolded thread what an erasure does to its data file.

@@ -197,6 +197,20 @@ func (v *view) recordAt(offset int64) (record, extent, error) {
 	return rec, x, err
 }
 
+// eachRecord visits the data file's records in order.
+func (v *view) eachRecord(visit func(extent, record) error) error {
+	for offset := int64(wire.SignatureSize); offset < v.dataLength; {
+		rec, x, err := v.recordAt(offset)
+		if err == nil {
+			err = visit(x, rec)
+		}
+		if offset = x.end(); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
 // readDecision sets c.Decision.
 func (v *view) readDecision(e *entry, c *Comment) error {
 	if e.decision == 0 {

@@ -16,7 +16,7 @@ import (
 // slotsAtOnce bounds how long a walk keeps packing waiting.
 const slotsAtOnce = 256
 
-// Slots yields every slot that has a file or a copy in a pack, in order. After an error it goes on with what can be listed.
+// Slots yields every slot that has a file or a copy in a pack, or should have, in order. After an error it goes on with what can be listed.
 func (s *Store) Slots() iter.Seq2[Slot, error] { return s.SlotsFrom(0) }
 
 // SlotsFrom is Slots without those below first.
@@ -40,7 +40,7 @@ func (s *Store) SlotsFrom(first Slot) iter.Seq2[Slot, error] {
 	}
 }
 
-// nextSlots returns all the slots from first to some last one, where up to limit are packed and as many loose.
+// nextSlots returns all the slots from first to some last one, where up to limit are packed, as many loose, and as many in the catalog.
 func (s *Store) nextSlots(first Slot, limit int) (slots []Slot, last Slot, err error) {
 	s.shelf.mu.Lock()
 	defer s.shelf.mu.Unlock()
@@ -55,13 +55,19 @@ func (s *Store) nextSlots(first Slot, limit int) (slots []Slot, last Slot, err e
 	if len(slots) == limit {
 		last = slots[limit-1]
 	}
-	loose, err := s.looseSlots(first, last, limit)
-	if len(loose) == limit {
-		last = loose[limit-1]
+	if s.catalog.covers(last) { // then the threads of a damaged pack are known, and each shows the damage
+		packErr = unlessDamage(packErr)
 	}
-	slots = append(slices.DeleteFunc(slots, func(slot Slot) bool { return slot > last }), loose...)
+	for _, list := range []func(Slot, Slot, int) ([]Slot, error){s.catalog.slots, s.looseSlots} {
+		more, listErr := list(first, last, limit)
+		if len(more) == limit {
+			last = more[limit-1]
+		}
+		slots, err = append(slots, more...), cmp.Or(err, listErr)
+	}
+	slots = slices.DeleteFunc(slots, func(slot Slot) bool { return slot > last })
 	slices.Sort(slots)
-	return slices.Compact(slots), last, cmp.Or(packErr, err)
+	return slices.Compact(slots), last, cmp.Or(err, packErr)
 }
 
 // looseSlots returns up to limit of the slots from first to last that have a file.
@@ -81,9 +87,7 @@ type walk struct {
 // visit lists a directory that holds the slots whose names start with prefix.
 func (w *walk) visit(dir, prefix string) error {
 	names, err := w.fs.List(dir)
-	if prefix != "" {
-		err = unless(err, fs.ErrNotExist)
-	}
+	err = unless(err, fs.ErrNotExist)
 	previous := ""
 	for i := 0; i < len(names) && len(w.slots) < w.limit && err == nil; i++ {
 		stem, _, _ := strings.Cut(names[i], ".")

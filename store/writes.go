@@ -3,12 +3,14 @@ package store
 import (
 	"errors"
 	"fmt"
+	"io"
 	"io/fs"
 	"maps"
 	"path/filepath"
 	"slices"
 
 	"commentd/internal/disk"
+	"commentd/internal/wire"
 )
 
 // writes is the merged effect of many events on one thread's files.
@@ -49,6 +51,9 @@ func (s *Store) writeIndex(slot Slot, w *writes) error {
 		return err
 	}
 	return s.writeFile(slot, indexSuffix, func(f disk.File) error {
+		if behind, err := isBehind(f, slot, w.offset); behind || err != nil {
+			return err
+		}
 		run, offsets := make([]byte, 0, len(w.cells)*entrySize), slices.AppendSeq(make([]int64, 0, len(w.cells)), maps.Keys(w.cells))
 		slices.Sort(offsets)
 		for i, offset := range offsets {
@@ -64,6 +69,19 @@ func (s *Store) writeIndex(slot Slot, w *writes) error {
 		}
 		return nil
 	})
+}
+
+// isBehind reports whether an index has missed changes that came before a length of the data file. It is then left as
+// it is, because a new header would vouch for its old entries. Readers find it damaged, and Repair uses the data.
+func isBehind(index disk.File, slot Slot, dataLength int64) (bool, error) {
+	if dataLength == 0 {
+		return false, nil
+	}
+	cell := make([]byte, headerSize)
+	if _, err := index.ReadAt(cell, 0); err != nil {
+		return true, unless(err, io.EOF)
+	}
+	return decodeHeader(cell).dataLength < dataLength && wire.Sealed(slot.seed(0), cell), nil
 }
 
 // writeFile opens a thread's file for one batch's writes, so that no descriptor stays open.
@@ -85,50 +103,4 @@ func (s *Store) noteUnsynced(slot Slot) {
 	s.mu.Lock()
 	defer s.mu.Unlock()
 	s.unsynced[slot] = struct{}{}
-}
-
-// Replay writes events to the files again, blindly: after a crash, and after ErrWritesLost.
-// It gathers them in memory and writes only their final values, so readers may go on meanwhile,
-// provided that they have already seen all of these events applied.
-type Replay struct {
-	store   *Store
-	threads map[Slot]*writes
-	state   map[string][]byte
-}
-
-// Replay starts a replay. No Batch may be open until it has been applied.
-func (s *Store) Replay() *Replay {
-	return &Replay{store: s, threads: map[Slot]*writes{}, state: map[string][]byte{}}
-}
-
-// Add takes the events of the next command.
-func (r *Replay) Add(events []byte) error {
-	return eachEvent(slices.Clone(events), func(e *event) error {
-		for _, s := range e.state {
-			r.state[string(s.key)] = s.value
-		}
-		if !e.kind.ofThread() {
-			return nil
-		}
-		if r.threads[e.slot] == nil {
-			r.threads[e.slot] = new(writes)
-		}
-		return r.threads[e.slot].add(e)
-	})
-}
-
-// Apply writes what has been added.
-func (r *Replay) Apply() error {
-	for _, slot := range slices.Sorted(maps.Keys(r.threads)) {
-		if err := r.store.unfoldAgain(slot, r.threads[slot]); err != nil {
-			return err
-		}
-		if err := r.store.writeData(slot, r.threads[slot]); err != nil {
-			return err
-		}
-		if err := r.store.writeIndex(slot, r.threads[slot]); err != nil {
-			return err
-		}
-	}
-	return r.store.state.Put(r.state)
 }

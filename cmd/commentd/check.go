@@ -18,7 +18,7 @@ func (c *checkCommand) Run(ctx context.Context) error {
 	if c.Repair {
 		return repair(ctx, c.Data)
 	}
-	return control.Alone(ctx, c.Data, check)
+	return check(ctx, c.Data)
 }
 
 func repair(ctx context.Context, dir string) error {
@@ -42,14 +42,14 @@ func repair(ctx context.Context, dir string) error {
 	return err
 }
 
-func check(ctx context.Context, n *node.Node) error {
+func check(ctx context.Context, dir string) error {
 	bar := progress.Count("threads checked", 0)
-	checked, err := n.Check(ctx, reportTo(bar))
+	checked, err := control.Check(ctx, dir, reportTo(bar))
 	bar.Close()
 	if err != nil {
 		return err
 	} else if checked.Problems > 0 {
-		return fmt.Errorf("found %d problems among %d threads and the queue", checked.Problems, checked.Threads)
+		return fmt.Errorf(`found %d problems, which are listed above: put back what is missing, or stop the daemon and run "commentd check --repair"`, checked.Problems)
 	}
 	_, err = fmt.Printf("%d comments in %d threads, and no damage\n", checked.Comments, checked.Threads)
 	return err

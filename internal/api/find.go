@@ -11,6 +11,7 @@ import (
 	"commentd/internal/moderation"
 	"commentd/internal/pages"
 	"commentd/internal/writer"
+	"commentd/store"
 )
 
 const shownReports = 5
@@ -75,7 +76,7 @@ func (s *Server) forModerators(item *moderation.Item) (_ []byte, err error) {
 		Reports: c.Reports, Reported: c.Reported, Withdrawn: c.Withdrawn, Erased: c.Erased,
 	}
 	if t.Title == "" {
-		b.ReaderTitle = t.Attrs[writer.ReaderTitleAttr]
+		b.ReaderTitle = t.Attrs[store.ReaderTitleAttr]
 	}
 	if c.Decision != nil {
 		b.Reason, b.DecidedBy = c.Decision.Reason, c.Decision.Actor

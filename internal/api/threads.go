@@ -184,6 +184,6 @@ func (s *Server) threadReply(t *store.Thread) (map[string]any, error) {
 		"thread": t.Key, "title": t.Title, "url": t.URL, "channel": t.Channel, "moderation": t.Moderation,
 		"state":  site.StateOf(t.Outline(), time.Now()).String(),
 		"topics": append([]string{}, t.Topics...), "aliases": append([]string{}, t.Aliases...), "total": total, "pending": pending,
-		"reader_title": t.Attrs[writer.ReaderTitleAttr], "reader_url": t.Attrs[writer.ReaderURLAttr],
+		"reader_title": t.Attrs[store.ReaderTitleAttr], "reader_url": t.Attrs[store.ReaderURLAttr],
 	}, cmp.Or(findErr, pendingErr, countErr)
 }

@@ -23,6 +23,8 @@ type Options struct {
 	Budget int
 	// OnDuty is set in a cluster, and reports whether this is the node that finishes jobs.
 	OnDuty func() bool
+	// EraseCopies is the last step of an erasure. It removes what lies outside the store.
+	EraseCopies func(author string) error
 }
 
 // Desk may be used from several goroutines.
@@ -38,6 +40,7 @@ type Desk struct {
 	learned  atomic.Pointer[Learned]
 	searches chan struct{} // a place for each text search that is running
 	working  sync.Map      // the ids of the jobs that a goroutine has
+	waiting  sync.Map      // by id, of WaitingJob
 
 	stop       context.CancelFunc
 	background sync.WaitGroup

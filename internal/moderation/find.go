@@ -2,12 +2,10 @@ package moderation
 
 import (
 	"cmp"
-	"errors"
 	"log/slog"
 	"slices"
 	"time"
 
-	"commentd/internal/disk"
 	"commentd/internal/wordlist"
 	"commentd/internal/yield"
 	"commentd/store"
@@ -167,7 +165,7 @@ func (s *search) walkIDs() error {
 		if len(found) > 0 {
 			err = s.consider(store.Ref{Time: found[0].Time.UnixMicro(), ID: id})
 		}
-		if err != nil && !errors.Is(err, store.ErrNotFound) && !disk.IsDamage(err) {
+		if err != nil && !store.IsLost(err) {
 			return err
 		}
 	}
@@ -215,7 +213,7 @@ func (s *search) visit(r store.Ref) bool {
 		return false
 	}
 	s.Scanned, s.last = s.Scanned+1, r
-	if s.err = s.consider(r); disk.IsDamage(s.err) {
+	if s.err = s.consider(r); store.IsLost(s.err) {
 		slog.Warn("a moderator's list leaves out a comment", "error", s.err)
 		s.err = nil
 	}

@@ -1,172 +1,133 @@
 package moderation
 
 import (
-	"cmp"
 	"context"
 	"encoding/json"
 	"errors"
+	"fmt"
 	"log/slog"
-	"math"
 	"slices"
+	"strings"
 	"time"
 
-	"commentd/internal/disk"
 	"commentd/internal/sleep"
 	"commentd/internal/writer"
 	"commentd/store"
 )
 
-// jobPatience is how long a request works on its job before it leaves the rest to the background.
-const jobPatience = 5 * time.Second
+const (
+	// jobPatience is how long a request works on its job before it leaves the rest to the background.
+	jobPatience = 5 * time.Second
+	// maxWaiting bounds the threads that an Outcome names.
+	maxWaiting = 100
+)
+
+var errWaiting = errors.New("damage keeps it from some comments")
 
 // Outcome is what a job has come to.
 type Outcome struct {
 	Changed   int
 	Conflicts []store.ID // the first of them
 	Done      bool
+	// Waiting has the keys of the first threads that the job could not reach, and must before it is done.
+	Waiting []string
+	// Cause is why it is not done. It is nil if the job only needs more time.
+	Cause error
+}
+
+// WaitingJob is a job that more time alone will not finish.
+type WaitingJob struct {
+	ID, Kind string
+	Waiting  []string // as in Outcome
 }
 
 // Work does as much of a new job as a request can wait for. Whatever stops it, the rest is done in the background.
-func (d *Desk) Work(job *writer.Job) (o Outcome) {
+func (d *Desk) Work(job *writer.Job) Outcome {
 	ctx, cancel := context.WithTimeout(context.Background(), jobPatience)
 	defer cancel()
-	_ = d.work(ctx, job, &o) // the background meets it again, and logs it
-	return o
+	return d.work(ctx, job)
+}
+
+// WaitingJobs returns the open jobs that this node has tried and could not finish, oldest first.
+func (d *Desk) WaitingJobs() (jobs []WaitingJob) {
+	d.waiting.Range(func(id, job any) bool {
+		if stored, err := d.store.Value(writer.JobPrefix + id.(string)); err == nil && stored == "" {
+			d.waiting.Delete(id) // it has been undone, or another node has finished it
+		} else {
+			jobs = append(jobs, job.(WaitingJob))
+		}
+		return true
+	})
+	slices.SortFunc(jobs, func(a, b WaitingJob) int { return strings.Compare(a.ID, b.ID) })
+	return jobs
 }
 
 func (d *Desk) keepWorking(ctx context.Context) {
-	leftAfter := d.opts.Every
-	if d.opts.OnDuty != nil { // another node's request may have it
-		leftAfter += jobPatience
-	}
+	logged := map[string]string{} // the last cause of each job
 	for pause := d.opts.Every; sleep.For(ctx, pause); {
 		if d.opts.OnDuty != nil && !d.opts.OnDuty() {
 			continue
 		}
-		var jobs []*writer.Job
-		var malformed error
-		err := d.store.Values(writer.JobPrefix, "", func(v store.Value) bool {
-			job := new(writer.Job)
-			malformed = errors.Join(malformed, json.Unmarshal([]byte(v.Text), job))
-			// A new one is about to be taken up by its request.
-			if started, valid := writer.TimeOf(job.ID); valid && time.Since(time.UnixMicro(started)).Abs() >= leftAfter {
-				jobs = append(jobs, job)
-			}
-			return len(jobs) < 100
-		})
-		for _, job := range jobs {
-			err = errors.Join(err, d.work(ctx, job, new(Outcome)))
+		jobs, err := d.leftJobs()
+		causes := map[string]string{}
+		if err != nil {
+			causes[""] = err.Error()
 		}
-		if pause, err = d.opts.Every, errors.Join(err, malformed); err != nil && ctx.Err() == nil {
-			slog.Warn("a ban's or an erasure's work on comments will be tried again", "error", err)
+		for _, job := range jobs {
+			if o := d.work(ctx, job); o.Cause != nil {
+				causes[job.ID] = fmt.Sprintf("%v %q", o.Cause, o.Waiting)
+			}
+		}
+		for id, cause := range causes {
+			if cause != logged[id] {
+				slog.Warn("a ban's or an erasure's work on comments is not done, and will be tried again", "job", id, "error", cause)
+			}
+		}
+		if logged, pause = causes, d.opts.Every; len(causes) > 0 {
 			pause *= 10
 		}
 	}
 }
 
-func (d *Desk) work(ctx context.Context, job *writer.Job, o *Outcome) (err error) {
+// leftJobs returns the open jobs, but for new ones, which their requests are about to take up.
+func (d *Desk) leftJobs() (jobs []*writer.Job, err error) {
+	leftAfter := d.opts.Every
+	if d.opts.OnDuty != nil { // another node's request may have it
+		leftAfter += jobPatience
+	}
+	scanErr := d.store.Values(writer.JobPrefix, "", func(v store.Value) bool {
+		job := new(writer.Job)
+		err = errors.Join(err, json.Unmarshal([]byte(v.Text), job))
+		if started, valid := writer.TimeOf(job.ID); valid && time.Since(time.UnixMicro(started)).Abs() >= leftAfter {
+			jobs = append(jobs, job)
+		}
+		return true
+	})
+	return jobs, errors.Join(err, scanErr)
+}
+
+func (d *Desk) work(ctx context.Context, job *writer.Job) Outcome {
 	if _, taken := d.working.LoadOrStore(job.ID, true); taken {
-		return nil
+		return Outcome{}
 	}
 	defer d.working.Delete(job.ID)
-	if job.Kind == writer.Reinstating {
-		err = d.reinstate(ctx, job, o)
-	} else {
-		err = d.remove(ctx, job, o)
-	}
-	if err == nil && job.Kind == writer.Erasing {
-		err = d.eraseReasons(ctx, job)
-	}
-	if err == nil {
+	a := attempt{Desk: d, ctx: ctx, job: job, unreached: map[store.Slot]bool{}}
+	err := a.run()
+	if err == nil && len(a.unreached) > 0 {
+		err = errWaiting
+	} else if err == nil {
 		_, err = d.writer.Step(&writer.Step{Time: time.Now(), Job: *job})
 	}
-	if o.Done = err == nil || errors.Is(err, writer.ErrJobEnded); o.Done {
-		return nil
+	if a.Done = err == nil || errors.Is(err, writer.ErrJobEnded); a.Done {
+		d.waiting.Delete(job.ID)
+		return a.Outcome
 	}
-	return err
-}
-
-// remove does a job that is Removing or Erasing.
-func (d *Desk) remove(ctx context.Context, job *writer.Job, o *Outcome) (err error) {
-	started, _ := writer.TimeOf(job.ID)
-	var ids []store.ID
-	step := func() {
-		if err = ctx.Err(); err == nil && len(ids) > 0 {
-			var changed int
-			changed, err = d.writer.Step(&writer.Step{Time: time.Now(), Job: *job, IDs: ids})
-			o.Changed, ids = o.Changed+changed, nil
-		}
+	for slot := range a.unreached {
+		a.Waiting = append(a.Waiting, d.store.Key(slot))
 	}
-	visit := func(r store.Ref) bool {
-		var due bool
-		if due, err = d.isDue(job, started, r); due {
-			if ids = append(ids, r.ID); len(ids) == writer.MaxStepIDs {
-				step()
-			}
-		}
-		err = cmp.Or(err, ctx.Err())
-		return err == nil
+	if slices.Sort(a.Waiting); ctx.Err() == nil {
+		a.Cause = err
+		d.waiting.Store(job.ID, WaitingJob{job.ID, job.Kind, a.Waiting})
 	}
-	var scanErr error
-	if job.Range.IsValid() {
-		scanErr = d.writer.Addresses().Within(job.Range, visit)
-	} else if scanErr = d.views.Settle(ctx); scanErr == nil && job.Author != "" {
-		scanErr = d.views.Comments(job.Author, everything, visit)
-	}
-	if err = cmp.Or(err, scanErr); err == nil {
-		step()
-	}
-	return err
-}
-
-// eraseReasons takes what an author wrote in reports.
-func (d *Desk) eraseReasons(ctx context.Context, job *writer.Job) error {
-	var reported []store.ID
-	if err := d.store.ReasonsBy(job.Author, func(id store.ID) bool { reported = append(reported, id); return true }); err != nil {
-		return err
-	}
-	for ids := range slices.Chunk(reported, writer.MaxStepIDs) {
-		_, err := d.writer.Step(&writer.Step{Time: time.Now(), Job: *job, Reported: ids})
-		if err = cmp.Or(err, ctx.Err()); err != nil {
-			return err
-		}
-	}
-	return nil
-}
-
-// isDue spares what was posted after a job began. A ban also spares the staff, and what a moderator has decided since.
-func (d *Desk) isDue(job *writer.Job, started int64, r store.Ref) (bool, error) {
-	c, _, err := d.store.Get(r.ID)
-	if disk.IsDamage(err) { // the text may be all that is damaged, and the writer needs only the index
-		found, indexErr := d.store.Summaries(r.Slot, r.Floor, 1)
-		if len(found) == 0 {
-			slog.Error("a damaged comment was left as it is", "id", r.String(), "job", job.Kind, "error", indexErr)
-		}
-		return len(found) > 0, nil
-	} else if errors.Is(err, store.ErrNotFound) {
-		return false, nil
-	} else if err != nil || (r.Time > started && c.Origin.ID == "") {
-		return false, err
-	} else if job.Kind == writer.Erasing {
-		return !c.Erased, nil
-	}
-	decidedSince := c.Decision != nil && c.Decision.Time.UnixMicro() > started
-	return (c.Status == store.Approved || c.Status == store.Pending) && c.Author.Kind != store.Staff && !decidedSince, nil
-}
-
-// reinstate undoes each of a ban's steps, which lie in the audit trail between the ban and its undoing.
-func (d *Desk) reinstate(ctx context.Context, job *writer.Job, o *Outcome) (err error) {
-	banned, _ := writer.TimeOf(job.Ban)
-	scanErr := d.store.AuditTrail(banned+1, math.MaxInt64, true, func(entry store.AuditEntry) bool {
-		if writer.Undoable(entry) && writer.DetailOf(entry).Ban == job.Ban {
-			var undone writer.Undone
-			undone, err = d.writer.Undo(&writer.Undo{Time: time.Now(), Staff: job.Staff, Entry: entry})
-			if o.Changed += undone.Changed; len(o.Conflicts) < writer.MaxStepIDs {
-				o.Conflicts = append(o.Conflicts, undone.Conflicts...)
-			}
-		}
-		err = cmp.Or(err, ctx.Err())
-		return err == nil
-	})
-	return cmp.Or(err, scanErr)
+	return a.Outcome
 }

@@ -6,7 +6,6 @@ import (
 
 	"commentd/internal/disk"
 	"commentd/internal/wordlist"
-	"commentd/internal/writer"
 	"commentd/internal/yield"
 	"commentd/store"
 )
@@ -27,7 +26,7 @@ func (d *Desk) Threads(f *Filter) (threads []store.StoredThread, next *store.Ref
 		if t, err = d.store.Thread(place.Slot); disk.IsDamage(err) {
 			err = nil
 		}
-		if last = &place; t.Key != "" && covers(f.Channels, t.Channel) && (f.Text == "" || terms.In(t.Key+" "+t.Title+" "+t.Attrs[writer.ReaderTitleAttr])) {
+		if last = &place; t.Key != "" && covers(f.Channels, t.Channel) && (f.Text == "" || terms.In(t.Key+" "+t.Title+" "+t.Attrs[store.ReaderTitleAttr])) {
 			threads = append(threads, store.StoredThread{Slot: place.Slot, Thread: t})
 		}
 		return err == nil

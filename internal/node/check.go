@@ -2,59 +2,122 @@ package node
 
 import (
 	"context"
-	"iter"
+	"errors"
+	"io/fs"
+	"math"
+	"path/filepath"
+	"slices"
 
+	"commentd/internal/table"
+	"commentd/internal/views"
 	"commentd/store"
 )
 
-// Checked counts what Check looked at.
+// A step of a check ends after this many threads, or with the thread that brings it to this many comments.
+const (
+	checkStepThreads  = 256
+	checkStepComments = 20_000
+)
+
+// Checked counts what a check looked at.
 type Checked struct{ Threads, Comments, Problems int }
 
-// Check verifies the queue, the state table, the addresses, the packs and every thread, and calls report for each:
-// with the damage or the failure to read it, or with nil. No command may run meanwhile.
-// The only error is ctx's.
-func (n *Node) Check(ctx context.Context, report func(error)) (c Checked, err error) {
-	c.note(report, n.Queue.Check())
-	c.note(report, n.Store.CheckState())
-	c.note(report, n.Writer.Addresses().Check())
-	for slot, err := range n.checkedSlots() {
-		if ctx.Err() != nil {
-			return c, ctx.Err()
-		}
-		if err == nil {
-			var comments int
-			comments, err = n.Store.Check(slot, n.Queue.Last())
-			c.Threads, c.Comments = c.Threads+1, c.Comments+comments
-		}
-		c.note(report, err)
-	}
-	return c, nil
+// CheckPass is one check of a whole directory, taken in short steps so that it can rest, stop, or go on in another
+// process. The zero CheckPass is at the start.
+type CheckPass struct {
+	Checked
+	// SkipViews leaves out the views, which no backup holds.
+	SkipViews bool
+
+	Begun bool
+	// Files are those of the tables that are still to be read, within the directory.
+	Files []string
+	Next  store.Slot
+	Done  bool
 }
 
-// checkedSlots yields what is wrong with the packs, and then every slot. It names no problem twice.
-func (n *Node) checkedSlots() iter.Seq2[store.Slot, error] {
-	return func(yield func(store.Slot, error) bool) {
-		named := map[string]bool{}
-		tell := func(problem error) bool {
-			again := named[problem.Error()]
-			named[problem.Error()] = true
-			return again || yield(0, problem)
-		}
-		for _, problem := range n.Store.CheckPacks() {
-			if !tell(problem) {
-				return
-			}
-		}
-		for slot, err := range n.Store.Slots() {
-			if (err != nil && !tell(err)) || (err == nil && !yield(slot, nil)) {
-				return
-			}
-		}
+// CheckStep takes a pass one step further, and returns the damage that it found, or the failures to read.
+// It changes nothing, and may run beside the writer.
+func (n *Node) CheckStep(pass *CheckPass) (problems []error) {
+	switch {
+	case !pass.Begun:
+		problems, pass.Begun = n.beginCheck(pass), true
+	case len(pass.Files) > 0:
+		problems, pass.Files = []error{table.CheckFile(n.fs, filepath.Join(n.Dir, pass.Files[0]))}, pass.Files[1:]
+	default:
+		problems = n.checkThreads(pass)
 	}
+	problems = slices.DeleteFunc(problems, func(err error) bool { return err == nil })
+	pass.Problems += len(problems)
+	return problems
 }
 
-func (c *Checked) note(report func(error), problem error) {
-	if report(problem); problem != nil {
-		c.Problems++
+// beginCheck reads again what the next start will rely on, and lists the tables' files.
+func (n *Node) beginCheck(pass *CheckPass) []error {
+	_, manifestErr := readManifestFile(n.fs, n.Dir)
+	state, storeErr := n.inspect()
+	problems := append(n.checkSecrets(), manifestErr, storeErr, n.checkSettings(), n.Queue.Check(), n.Writer.Addresses().Check())
+	if !pass.SkipViews {
+		files, err := views.Inspect(n.fs, n.Dir)
+		if _, missing := n.fs.Stat(filepath.Join(n.Dir, views.Dir)); !errors.Is(missing, fs.ErrNotExist) { // the daemon builds them
+			state.Files, problems = append(state.Files, files...), append(problems, err)
+		}
 	}
+	for _, path := range state.Files {
+		pass.Files = append(pass.Files, filepath.Join(filepath.Base(filepath.Dir(path)), filepath.Base(path)))
+	}
+	return problems
+}
+
+// checkThreads checks the next threads, and the packs that begin among them.
+func (n *Node) checkThreads(pass *CheckPass) (problems []error) {
+	before, last := pass.Checked, store.Slot(math.MaxUint64)
+	for slot, err := range n.Store.SlotsFrom(pass.Next) {
+		if err != nil {
+			problems = append(problems, err)
+			continue
+		}
+		comments, err := n.Store.Check(slot, n.Queue.Last())
+		pass.Threads, pass.Comments, problems = pass.Threads+1, pass.Comments+comments, append(problems, err)
+		if pass.Threads-before.Threads == checkStepThreads || pass.Comments-before.Comments >= checkStepComments {
+			last = slot
+			break
+		}
+	}
+	problems = append(n.Store.CheckPacks(pass.Next, last), problems...)
+	pass.Next, pass.Done = last+1, last == math.MaxUint64
+	named := map[string]bool{} // a pack that cannot be listed is met twice
+	return slices.DeleteFunc(problems, func(err error) bool {
+		if err == nil || named[err.Error()] {
+			return true
+		}
+		named[err.Error()] = true
+		return false
+	})
+}
+
+// Check is a whole pass. It calls report with each problem, and with nil for each thread. The only error is ctx's.
+func (n *Node) Check(ctx context.Context, report func(error)) (Checked, error) {
+	return CheckPass{}.Run(ctx, report, func(pass *CheckPass) ([]error, error) { return n.CheckStep(pass), nil })
+}
+
+// Run takes the rest of a pass through step, and reports as Node.Check does.
+func (pass CheckPass) Run(ctx context.Context, report func(error), step func(*CheckPass) ([]error, error)) (Checked, error) {
+	for !pass.Done {
+		if err := ctx.Err(); err != nil {
+			return pass.Checked, err
+		}
+		threads := pass.Threads
+		problems, err := step(&pass)
+		if err != nil {
+			return pass.Checked, err
+		}
+		for _, problem := range problems {
+			report(problem)
+		}
+		for range pass.Threads - threads {
+			report(nil)
+		}
+	}
+	return pass.Checked, nil
 }

@@ -24,7 +24,7 @@ const visitorPatience = time.Minute
 
 // claim locks the directory, and reads or creates its manifest.
 func (n *Node) claim(opts Options) (err error) {
-	if _, err := ReadManifest(n.fs, n.Dir); errors.Is(err, errUnfinished) || (err != nil && opts.MustExist) {
+	if _, err := ReadManifest(n.fs, n.Dir); err != nil && (opts.MustExist || !errors.Is(err, ErrNoStore)) {
 		return err
 	}
 	if err := disk.MkdirDurable(n.fs, n.Dir); err != nil {
@@ -47,6 +47,9 @@ func (n *Node) claim(opts Options) (err error) {
 	if n.Manifest, err = ReadManifest(n.fs, n.Dir); errors.Is(err, ErrNoStore) {
 		if err = disk.Sync(n.fs, filepath.Join(n.Dir, "..")); err == nil {
 			n.Manifest, err = createManifest(n.fs, n.Dir, opts.Manifest)
+		}
+		if err == nil {
+			slog.Info("created a new, empty store", "data", n.Dir)
 		}
 	}
 	return err

@@ -9,9 +9,6 @@ import (
 	"commentd/internal/views"
 )
 
-// damagedDir is where Repair keeps the files that it has replaced.
-const damagedDir = "damaged"
-
 // Dispensable reports whether a path within a data directory can be left out of a copy: it is
 // derived, or means something only to a running process. Whatever is not named here is kept.
 func Dispensable(path string) bool {

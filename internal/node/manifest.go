@@ -11,11 +11,15 @@ import (
 
 	"commentd/internal/disk"
 	"commentd/internal/threadkey"
+	"commentd/internal/wire"
+	"commentd/store"
 )
 
 const (
 	manifestFile    = "manifest.json"
-	manifestVersion = 1
+	manifestVersion = 2
+	// firstVersion has no catalog, and need not have a checkpoint. Every store starts as that, until upgrade.
+	firstVersion = 1
 )
 
 // ErrNoStore reports a directory that holds no store.
@@ -50,7 +54,18 @@ type Ancestry struct {
 	Branch string `json:"branch"`
 }
 
-// ReadManifest needs no lock, as a manifest is only ever replaced whole: by a restore, and on joining a cluster.
+// manifestWithChecksum is the file. Another salt or tracking parameter would give authors and threads other names.
+type manifestWithChecksum struct {
+	Manifest
+	Checksum string `json:"checksum"`
+}
+
+func (m Manifest) checksum() string {
+	content, _ := json.Marshal(m) // strings and numbers always encode
+	return fmt.Sprintf("%08x", wire.Checksum(0, content))
+}
+
+// ReadManifest needs no lock, as a manifest is only ever replaced whole: by an upgrade, a restore, and on joining a cluster.
 func ReadManifest(fsys disk.FS, dir string) (m Manifest, err error) {
 	if _, err := fsys.Stat(filepath.Join(dir, unfinishedFile)); err == nil {
 		return m, fmt.Errorf("%s is %w: let that finish, or remove the directory and restore again", dir, errUnfinished)
@@ -62,12 +77,21 @@ func readManifestFile(fsys disk.FS, dir string) (m Manifest, err error) {
 	path := filepath.Join(dir, manifestFile)
 	content, err := disk.ReadFile(fsys, path)
 	if errors.Is(err, fs.ErrNotExist) {
+		for _, part := range []string{QueueDir(""), store.StateDir, "threads", "packs"} {
+			if _, err := fsys.Stat(filepath.Join(dir, part)); err != nil {
+				continue
+			} else if _, err := fsys.Stat(path); err == nil { // the store has just been created
+				return readManifestFile(fsys, dir)
+			}
+			return m, disk.Damage(path, 0, "it is missing, and the rest of the store is not")
+		}
 		return m, fmt.Errorf("%s is %w: it has no %s", dir, ErrNoStore, manifestFile)
 	} else if err != nil {
 		return m, err
 	}
-	err = json.Unmarshal(content, &m)
-	switch {
+	var file manifestWithChecksum
+	err = json.Unmarshal(content, &file)
+	switch m = file.Manifest; {
 	case m.Version > manifestVersion:
 		return m, fmt.Errorf("%s has format version %d and this program reads version %d: use a newer commentd",
 			path, m.Version, manifestVersion)
@@ -75,27 +99,26 @@ func readManifestFile(fsys disk.FS, dir string) (m Manifest, err error) {
 		return m, disk.Damage(path, 0, "%v", err)
 	case m.Version < 1 || m.ID == "" || m.Epoch < 1 || m.AuthorSalt == "" || m.Tracking == nil:
 		return m, disk.Damage(path, 0, "a field is missing")
+	case (file.Checksum != "" || m.Version > firstVersion) && file.Checksum != m.checksum():
+		return m, disk.Damage(path, 0, "wrong checksum")
 	}
 	return m, nil
 }
 
 // NewManifest returns that of a store which does not exist yet.
 func NewManifest() Manifest {
-	return Manifest{Version: manifestVersion, ID: rand.Text(), Epoch: 1, AuthorSalt: rand.Text(), Tracking: threadkey.DefaultTracking()}
+	return Manifest{Version: firstVersion, ID: rand.Text(), Epoch: 1, AuthorSalt: rand.Text(), Tracking: threadkey.DefaultTracking()}
 }
 
 // createManifest is the first step of making a store, so a queue without one is not a new store.
 func createManifest(fsys disk.FS, dir string, given *Manifest) (Manifest, error) {
-	path := filepath.Join(dir, manifestFile)
-	if _, err := fsys.Stat(QueueDir(dir)); err == nil {
-		return Manifest{}, disk.Damage(path, 0, "it is missing, and the rest of the store is not")
-	}
 	m := *cmp.Or(given, new(NewManifest()))
+	m.Version = firstVersion
 	return m, m.write(fsys, dir)
 }
 
 func (m Manifest) write(fsys disk.FS, dir string) error {
-	content, err := json.MarshalIndent(m, "", "  ")
+	content, err := json.MarshalIndent(manifestWithChecksum{m, m.checksum()}, "", "  ")
 	if err != nil {
 		return err
 	}

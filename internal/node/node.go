@@ -3,14 +3,11 @@
 package node
 
 import (
-	"crypto/rand"
+	"cmp"
 	"errors"
-	"fmt"
 	"io"
-	"io/fs"
 	"path/filepath"
 	"slices"
-	"strings"
 	"time"
 
 	"github.com/prometheus/client_golang/prometheus"
@@ -30,6 +27,10 @@ type Options struct {
 	MustExist bool
 	// Visitor is set by commands other than the daemon.
 	Visitor bool
+	// ReadOnly keeps every change in memory, those of recovery too, and so leaves the directory as it is.
+	ReadOnly bool
+	// VerifyEvery is the daemon's rest between checks of the whole directory: a day.
+	VerifyEvery time.Duration
 	// PackAfter is how old a thread's last comment must be for the daemon to fold it into a pack. With 0 it folds none.
 	PackAfter time.Duration
 	// Manifest, if set, is given to a store that is created.
@@ -66,9 +67,12 @@ func QueueDir(dir string) string { return filepath.Join(dir, "queue") }
 // Open returns an error that wraps disk.ErrLocked if another process has the directory open.
 func Open(dir string, opts Options) (*Node, error) {
 	n := &Node{Dir: filepath.Clean(dir), fs: disk.OrOS(opts.FS), Metrics: prometheus.NewRegistry()}
+	if opts.ReadOnly {
+		n.fs = disk.NewOverlay(n.fs)
+	}
 	err := n.claim(opts)
 	if err == nil {
-		err = n.expectState()
+		err = n.expectNoRepair()
 	}
 	if err == nil {
 		err = n.openParts(opts)
@@ -84,6 +88,9 @@ func (n *Node) openParts(opts Options) (err error) {
 	if err := n.guardReplica(&opts); err != nil {
 		return err
 	}
+	if _, err := n.inspect(); err != nil {
+		return err
+	}
 	opts.Queue.FS, opts.Store.FS, opts.Writer.FS = n.fs, n.fs, n.fs
 	if n.Queue, err = mq.Open(QueueDir(n.Dir), opts.Queue); err != nil {
 		return err
@@ -96,39 +103,31 @@ func (n *Node) openParts(opts Options) (err error) {
 	n.Pages = pages.New(n.Store, opts.Pages)
 	opts.Writer.Applied, opts.Writer.Metrics = n.Pages.Applied, n.Metrics
 	opts.Writer.Reads = func() uint64 { return n.Pages.CacheStats().Hits + n.Pages.ColdReads() }
-	if n.Writer, err = writer.Open(n.Dir, n.Queue, n.Store, opts.Writer); err != nil {
+	if n.Writer, err = writer.Open(n.Dir, n.Queue, n.Store, opts.Writer); errors.Is(err, mq.ErrBehind) {
+		return disk.Damage(QueueDir(n.Dir), 0, "it has lost a segment, or the checkpoint is an older copy: %v", err)
+	} else if err != nil {
 		return err
 	}
 	n.parts = append(n.parts, n.Writer)
-	if opts.Visitor {
-		return nil
+	if err := n.upgrade(); err != nil || opts.Visitor {
+		return err
+	}
+	return n.openDaemonParts(opts)
+}
+
+func (n *Node) openDaemonParts(opts Options) error {
+	if err := n.checkSettings(); err != nil {
+		return err
 	}
 	if err := n.openViews(opts.Views); err != nil {
 		return err
 	}
+	opts.Desk.EraseCopies = n.eraseDamaged
 	n.Desk = moderation.Open(n.Store, n.Writer, n.Views, opts.Desk)
-	if n.parts = append(n.parts, n.Desk); opts.PackAfter > 0 {
+	if n.parts = append(n.parts, n.Desk, n.startVerifier(cmp.Or(opts.VerifyEvery, 24*time.Hour))); opts.PackAfter > 0 {
 		n.parts = append(n.parts, n.startPacker(opts.PackAfter))
 	}
 	return nil
-}
-
-// Secret returns the secret in the named file of the directory, generating it the first time.
-func (n *Node) Secret(name string) (string, error) {
-	path := filepath.Join(n.Dir, name)
-	content, err := disk.ReadFile(n.fs, path)
-	if errors.Is(err, fs.ErrNotExist) {
-		content = []byte(rand.Text() + rand.Text() + "\n")
-		err = disk.WriteAtomic(n.fs, path, content)
-	}
-	if err != nil {
-		return "", err
-	}
-	secret := strings.TrimSpace(string(content))
-	if secret == "" {
-		return "", fmt.Errorf("%s is empty: remove it to have a new secret generated", path)
-	}
-	return secret, nil
 }
 
 // Close stops the writer and releases the directory. No read may be in progress.

@@ -53,34 +53,23 @@ func AwaitPacking(dir string) error {
 	return lock.Close()
 }
 
-// packer folds quiet threads in the background.
-type packer struct {
-	*Node
-	after  time.Duration
-	cancel context.CancelFunc
-	done   chan struct{}
-}
-
+// startPacker folds quiet threads in the background.
 func (n *Node) startPacker(after time.Duration) io.Closer {
-	ctx, cancel := context.WithCancel(context.Background())
-	p := &packer{Node: n, after: after, cancel: cancel, done: make(chan struct{})}
-	go func() {
-		defer close(p.done)
+	return inBackground(func(ctx context.Context) {
 		for wait := time.Minute; sleep.For(ctx, max(min(wait, after), time.Second)); wait = time.Hour {
-			p.pass(ctx)
+			n.packSlowly(ctx, after)
 		}
-	}()
-	return p
+	})
 }
 
-func (p *packer) pass(ctx context.Context) {
-	pass, problem := p.BeginPacking(p.after)
+func (n *Node) packSlowly(ctx context.Context, after time.Duration) {
+	pass, problem := n.BeginPacking(after)
 	for more, pause := problem == nil, time.Duration(0); more && sleep.For(ctx, pause); more = !pass.Done {
-		if pause = time.Second; p.Writer.Crowded() || p.Pages.Waiting() > 0 {
+		if pause = time.Second; n.busy() {
 			continue
 		}
 		begun := time.Now()
-		if err := p.Pack(&pass); !errors.Is(err, ErrBackingUp) {
+		if err := n.Pack(&pass); !errors.Is(err, ErrBackingUp) {
 			if pause = packRestFactor * time.Since(begun); problem == nil {
 				problem = err
 			}
@@ -91,10 +80,4 @@ func (p *packer) pass(ctx context.Context) {
 	} else if pass.Folded > 0 {
 		slog.Info("packed quiet threads", "folded", pass.Folded)
 	}
-}
-
-func (p *packer) Close() error {
-	p.cancel()
-	<-p.done
-	return nil
 }

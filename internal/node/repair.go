@@ -6,7 +6,9 @@ import (
 	"errors"
 	"fmt"
 	"io/fs"
+	"math"
 	"path/filepath"
+	"strings"
 	"time"
 
 	"github.com/prometheus/client_golang/prometheus"
@@ -73,31 +75,43 @@ func (r repairer) opened(work func() error) error {
 
 // recover leaves a sound queue and state table, and nothing to replay.
 func (r repairer) recover() error {
-	checkpoint, err := writer.ReadCheckpoint(r.fs, r.Dir)
+	checkpoint, err := r.expectCheckpoint()
 	if err != nil {
 		return beyondRepair(err)
 	}
-	state := filepath.Join(r.Dir, store.StateDir)
-	if err := r.checkTable(state, checkpoint.Content != nil); table.Damaged(err) || errors.Is(err, fs.ErrNotExist) {
-		if err := r.setStateAside(state); err != nil {
-			return err
-		}
-	} else if err != nil {
+	if err := r.recoverState(checkpoint); err != nil {
 		return err
 	}
-	var damage error
-	if err := r.opened(func() error { damage = r.Queue.Check(); return nil }); !disk.IsDamage(cmp.Or(err, damage)) {
-		return cmp.Or(err, damage)
-	} else if damage == nil {
-		damage = err
+	var queueErr error
+	err = r.opened(func() error { queueErr = r.Queue.Check(); return nil })
+	damage, isDamage := errors.AsType[*disk.DamageError](cmp.Or(queueErr, err))
+	if !isDamage {
+		return cmp.Or(err, queueErr)
 	}
-	if checkpoint, err = writer.ReadCheckpoint(r.fs, r.Dir); err != nil {
+	return r.restartQueue(damage)
+}
+
+// restartQueue gives up a damaged queue, unless there is a sign that it holds commands which the checkpoint does not cover.
+func (r repairer) restartQueue(damage *disk.DamageError) error {
+	checkpoint, err := r.expectCheckpoint()
+	queue := QueueDir(r.Dir)
+	if err != nil {
+		return err
+	} else if state, err := store.InspectState(r.fs, r.Dir); err != nil || checkpoint.Position < state.RepairedAt {
+		return beyondRepair(cmp.Or[error](err, damage))
+	}
+	_, unsure := r.fs.Stat(filepath.Join(queue, "synced"))
+	if err := disk.MkdirDurable(r.fs, filepath.Join(queue, "cursors")); err != nil {
 		return err
 	}
-	if err := mq.Restart(QueueDir(r.Dir), checkpoint.Position, r.aside, mq.Options{}); err != nil {
+	if err := mq.Restart(queue, checkpoint.Position, r.aside, mq.Options{}); err != nil {
 		return beyondRepair(fmt.Errorf("%w, and %w", damage, err))
 	}
-	r.Mended(fmt.Sprintf("the queue, of which the store needed nothing more (%v)", damage))
+	if unsure != nil {
+		r.Lost(fmt.Sprintf("the queue (%v), and with it any command after %d, unless the daemon had been stopped cleanly", damage, checkpoint.Position))
+	} else {
+		r.Mended(fmt.Sprintf("the queue, of which the store needed nothing more (%v)", damage))
+	}
 	return nil
 }
 
@@ -108,77 +122,126 @@ func beyondRepair(err error) error {
 	return fmt.Errorf("%w. That cannot be rebuilt: restore from a backup or from the archive", err)
 }
 
-func (r repairer) checkTable(dir string, mustExist bool) error {
-	if _, err := r.fs.Stat(dir); err != nil && mustExist {
-		return err
+// recoverState leaves a state table that the queue can be replayed into. If that is a new one, the old lies in oldStateDir.
+func (r repairer) recoverState(checkpoint writer.Checkpoint) error {
+	state, old := filepath.Join(r.Dir, store.StateDir), filepath.Join(r.Dir, oldStateDir)
+	if r.expectNoRepair() == nil {
+		damage := r.checkState(checkpoint)
+		if !disk.IsDamage(damage) {
+			return damage
+		}
+		if err := cmp.Or(disk.MkdirDurable(r.fs, state), table.RepairMarkers(r.fs, state)); err != nil {
+			return err
+		}
+		if r.checkState(checkpoint) == nil {
+			r.Mended(fmt.Sprintf("the files that describe the state table (%v)", damage))
+			return nil
+		}
+		if err := cmp.Or(r.fs.Rename(state, old), disk.Sync(r.fs, r.Dir)); err != nil {
+			return err
+		}
 	}
-	t, err := table.Open(r.fs, dir)
-	if err != nil {
-		return err
+	losses, err := store.SalvageState(r.fs, r.Dir, old, checkpoint.Position)
+	if checkpoint.Position > 0 { // otherwise the queue has it all
+		r.tell(losses)
 	}
-	return cmp.Or(t.Check(), t.Close())
+	return err
 }
 
-func (r repairer) setStateAside(state string) error {
-	old := filepath.Join(r.Dir, oldStateDir)
-	if _, err := r.fs.Stat(state); errors.Is(err, fs.ErrNotExist) {
-		return disk.MkdirDurable(r.fs, old)
+func (r repairer) checkState(checkpoint writer.Checkpoint) error {
+	state, err := r.expectState(checkpoint)
+	for i := 0; i < len(state.Files) && err == nil; i++ {
+		err = table.CheckFile(r.fs, state.Files[i])
 	}
-	return cmp.Or(r.fs.Rename(state, old), disk.Sync(r.fs, r.Dir))
+	return err
 }
 
 // mendStore goes over every thread.
 func (r repairer) mendStore(ctx context.Context) (c Checked, err error) {
-	oldState := filepath.Join(r.Dir, oldStateDir)
-	_, err = r.fs.Stat(oldState)
-	refile := err == nil
-	if refile {
-		losses, err := r.Store.SalvageState(oldState)
-		if r.tell(losses); err != nil {
-			return c, err
+	erased, err := r.erasures()
+	if err = cmp.Or(err, r.repairSecrets()); err != nil {
+		return c, err
+	}
+	note := func(problem error) {
+		if r.Checked(problem); problem != nil {
+			c.Problems++
 		}
 	}
-	c.note(r.Checked, r.Writer.Addresses().Check())
+	note(r.Writer.Addresses().Check())
 	for _, damage := range r.Store.RepairPacks() {
 		r.Mended(fmt.Sprintf("a list or directory of the packs (%v)", damage))
 	}
-	for slot, err := range r.checkedSlots() {
+	for _, damage := range r.Store.CheckPacks(0, math.MaxUint64) {
+		note(beyondRepair(damage))
+	}
+	refile := r.expectNoRepair() != nil
+	opts := store.RepairOptions{Position: r.Queue.Last(), Aside: r.aside, ErasedAt: func(person string) time.Time { return erased[person] }}
+	for slot, err := range r.Store.Slots() {
 		if ctx.Err() != nil {
 			break
-		} else if err != nil {
-			err = beyondRepair(err)
-		} else {
+		} else if err == nil {
 			var comments int
-			comments, err = r.mendThread(slot, refile)
+			comments, err = r.mendThread(slot, refile, opts)
 			c.Threads, c.Comments = c.Threads+1, c.Comments+comments
+		} else if disk.IsDamage(err) { // a pack, which has been named
+			continue
 		}
-		c.note(r.Checked, err)
+		note(err)
 	}
-	if err := cmp.Or(r.Store.RecountQueues(), r.Store.Sync(), ctx.Err()); err != nil || !refile {
+	if len(erased) > 0 {
+		err = r.dropSegments()
+	}
+	if err := cmp.Or(err, r.Store.RecountQueues(), r.Store.Sync(), ctx.Err()); err != nil || !refile {
 		return c, err
 	}
 	r.Mended("the state table: votes, reports, replies, queues, aliases and imported ids")
 	if err := disk.MkdirDurable(r.fs, r.aside); err != nil {
 		return c, err
 	}
-	return c, cmp.Or(r.fs.Rename(oldState, filepath.Join(r.aside, store.StateDir)), disk.Sync(r.fs, r.Dir))
+	return c, cmp.Or(r.fs.Rename(filepath.Join(r.Dir, oldStateDir), filepath.Join(r.aside, store.StateDir)), disk.Sync(r.fs, r.Dir))
 }
 
-func (r repairer) mendThread(slot store.Slot, refile bool) (comments int, err error) {
+// erasures returns when each erased person was last erased.
+func (r repairer) erasures() (erased map[string]time.Time, err error) {
+	erased = map[string]time.Time{}
+	scanErr := r.Store.Values(writer.ErasedPrefix, "", func(v store.Value) bool {
+		var at time.Time
+		err = at.UnmarshalJSON([]byte(v.Text))
+		erased[strings.TrimPrefix(v.Name, writer.ErasedPrefix)] = at
+		return err == nil
+	})
+	return erased, cmp.Or(err, scanErr)
+}
+
+// dropSegments removes what restartQueue has set aside, for a site where that may hold erased text.
+func (r repairer) dropSegments() error {
+	segments, err := r.fs.List(r.aside)
+	if errors.Is(err, fs.ErrNotExist) {
+		return nil
+	}
+	for _, name := range segments {
+		if filepath.Ext(name) == ".seg" {
+			err = errors.Join(err, r.fs.Remove(filepath.Join(r.aside, name)))
+		}
+	}
+	return err
+}
+
+func (r repairer) mendThread(slot store.Slot, refile bool, opts store.RepairOptions) (comments int, err error) {
 	if refile {
 		if err := r.Store.Refile(slot); err != nil && !disk.IsDamage(err) {
 			return 0, err
 		}
 	}
-	comments, damage := r.Store.Check(slot, r.Queue.Last())
+	comments, damage := r.Store.Check(slot, opts.Position)
 	if !disk.IsDamage(damage) {
 		return comments, damage
 	}
-	losses, err := r.Store.Repair(slot, r.Queue.Last(), r.aside)
+	losses, err := r.Store.Repair(slot, opts)
 	if r.tell(losses); err != nil {
 		return 0, err
 	}
-	if comments, err = r.Store.Check(slot, r.Queue.Last()); err == nil {
+	if comments, err = r.Store.Check(slot, opts.Position); err == nil {
 		r.Mended(fmt.Sprintf("thread %s (%v)", slot, damage))
 	}
 	return comments, err
@@ -188,19 +251,4 @@ func (r repairer) tell(losses []string) {
 	for _, loss := range losses {
 		r.Lost(loss)
 	}
-}
-
-// expectState keeps a site that has lost its state table from being served without its settings and bans.
-func (n *Node) expectState() error {
-	const remedy = `run "commentd check --repair"`
-	if _, err := n.fs.Stat(filepath.Join(n.Dir, oldStateDir)); err == nil {
-		return fmt.Errorf("a repair of %s was interrupted: %s", n.Dir, remedy)
-	}
-	state := filepath.Join(n.Dir, store.StateDir)
-	if _, err := n.fs.Stat(state); errors.Is(err, fs.ErrNotExist) {
-		if checkpoint, _ := writer.ReadCheckpoint(n.fs, n.Dir); checkpoint.Content != nil {
-			return disk.Damage(state, 0, "it is missing: put it back, or %s", remedy)
-		}
-	}
-	return nil
 }

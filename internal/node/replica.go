@@ -11,6 +11,7 @@ type StreamID uint64
 
 // Join gives the store its cluster's manifest. Nothing may be using the node yet.
 func (n *Node) Join(m Manifest) error {
+	m.Version = n.Manifest.Version // which is that of the directory, whatever the stream began with
 	n.Manifest = m
 	return m.write(n.fs, n.Dir)
 }

@@ -32,6 +32,7 @@ func Restore(dir string, source Manifest, position uint64, fill func(*Node) (com
 	if source.Version > manifestVersion {
 		return fmt.Errorf("the store has format version %d and this program writes version %d: use a newer one", source.Version, manifestVersion)
 	}
+	n.Manifest.Version = firstVersion
 	defer func() { err = errors.Join(err, n.Close()) }()
 	if err := n.beginRestore(); err != nil {
 		return err

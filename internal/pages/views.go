@@ -4,7 +4,6 @@ import (
 	"log/slog"
 	"slices"
 
-	"commentd/internal/disk"
 	"commentd/internal/views"
 	"commentd/store"
 )
@@ -39,7 +38,7 @@ func (r *Reader) AppendBoard(dst []byte, v *views.Views, topic string, q views.Q
 
 // skipDamage keeps one damaged thread from taking a whole board down.
 func skipDamage(err error) error {
-	if !disk.IsDamage(err) {
+	if !store.IsLost(err) {
 		return err
 	}
 	slog.Warn("a board leaves out a comment", "error", err)

@@ -20,6 +20,11 @@ const probesInTimeout = 6
 // Ready says that the program has started.
 func Ready() { notify("READY=1") }
 
+// Starting asks for this much more time before Ready is due.
+func Starting(more time.Duration) {
+	notify("EXTEND_TIMEOUT_USEC=" + strconv.FormatInt(more.Microseconds(), 10))
+}
+
 // Stopping says that the program is ending of its own accord.
 func Stopping() { notify("STOPPING=1") }
 

@@ -41,19 +41,30 @@ type membership struct {
 }
 
 func (v *Views) step() error {
-	if !v.progress.scanning && v.progress.position == v.writer.Position() {
+	idle := !v.progress.scanning && v.progress.position == v.writer.Position()
+	if idle && !v.probeIsDue() {
 		return nil
 	}
 	u := &update{
 		Views: v, values: map[string][]byte{}, members: map[store.Slot]*membership{},
 		refs: map[string]map[ref]bool{}, scored: map[store.ID]store.Summary{}, now: bucketOf(v.opts.Now()),
 	}
-	for _, part := range []func() error{u.runJobs, u.rebuild, u.follow, u.rescore, u.commit} {
+	for _, part := range []func() error{u.runJobs, u.probeGaps, u.rebuild, u.follow} {
 		if err := part(); err != nil {
 			return err
 		}
 	}
+	if idle && len(u.values) == 0 { // no gap can be filled yet
+		return nil
+	}
+	if err := u.rescore(); err != nil {
+		return err
+	}
+	if err := u.commit(); err != nil {
+		return err
+	}
 	v.steps.Add(1)
+	v.unlisted.Store(!v.progress.listed)
 	if !v.progress.relisting { // until then, the commands that the store stands in for have not been seen
 		v.position.Store(v.progress.position)
 		v.freshAt.Store(max(v.freshAt.Load(), u.seen))
@@ -70,7 +81,7 @@ func (u *update) follow() error {
 	records, err := u.consumer.Take(int(min(applied-u.progress.position, stepCommands)))
 	if disk.IsDamage(err) || errors.Is(err, mq.ErrBehind) {
 		slog.Warn("rebuilding boards and rankings from the store", "because", err)
-		u.progress = progress{position: applied, rebuilding: true, relisting: true, scanning: true}
+		u.progress = rebuildingFrom(applied)
 		return nil
 	}
 	for i := 0; i < len(records) && err == nil; i++ {

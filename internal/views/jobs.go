@@ -31,8 +31,12 @@ func (u *update) runJobs() error {
 }
 
 func (u *update) runJob(from store.ID, room int) (left int, err error) {
+	refill, err := u.isRefilling(from.Slot)
+	if err != nil {
+		return 0, err
+	}
 	comments, err := u.store.Summaries(from.Slot, from.Floor, room)
-	if err = skipDamage(err); err != nil {
+	if err = u.noteGap(store.ID{Slot: from.Slot, Floor: from.Floor + uint32(len(comments))}, err); err != nil {
 		return 0, err
 	}
 	for _, c := range comments {
@@ -40,8 +44,8 @@ func (u *update) runJob(from store.ID, room int) (left int, err error) {
 			return 0, err
 		}
 	}
-	if u.progress.relisting {
-		if err := errors.Join(u.relist(from, comments), u.recheckScores(from, comments)); err != nil {
+	if u.progress.relisting || refill {
+		if err := errors.Join(u.relist(from.Slot, comments), u.recheckScores(from, comments)); err != nil {
 			return 0, err
 		}
 	}
@@ -50,19 +54,33 @@ func (u *update) runJob(from store.ID, room int) (left int, err error) {
 		u.values[key] = be.AppendUint32(nil, from.Floor+uint32(room))
 		return 0, nil
 	}
+	if refill, err = u.isRefilling(from.Slot); err != nil {
+		return 0, err
+	} else if refill {
+		u.values[string(slotKey(gapSpace, from.Slot))] = nil
+	}
 	m, err := u.membership(from.Slot)
 	m.leaving, u.values[key] = nil, nil
 	u.saveMembership(from.Slot, m)
 	return room - len(comments), err
 }
 
-// relist enters the comments from a floor on in the moderators' lists.
-func (u *update) relist(from store.ID, comments []store.Summary) error {
-	authors, err := u.store.Authors(from.Slot, from.Floor, len(comments))
-	for i, author := range authors {
-		u.list(ref{Time: comments[i].Time.UnixMicro(), ID: store.ID{Slot: from.Slot, Floor: comments[i].Floor}}, author)
+// relist enters a run of comments in the moderators' lists. One that is damaged gets no author.
+func (u *update) relist(slot store.Slot, comments []store.Summary) error {
+	for len(comments) > 0 {
+		authors, err := u.store.Authors(slot, comments[0].Floor, len(comments))
+		if len(authors) < len(comments) {
+			err, authors = u.noteGap(store.ID{Slot: slot, Floor: comments[len(authors)].Floor}, err), append(authors, "")
+		}
+		if err != nil {
+			return err
+		}
+		for i, author := range authors {
+			u.list(ref{Time: comments[i].Time.UnixMicro(), ID: store.ID{Slot: slot, Floor: comments[i].Floor}}, author)
+		}
+		comments = comments[len(authors):]
 	}
-	return skipDamage(err)
+	return nil
 }
 
 // rebuild gives the next threads of the store a job each.
@@ -76,6 +94,7 @@ func (u *update) rebuild() error {
 			if err = skipDamage(err); err != nil {
 				return err
 			}
+			u.progress.listed = false
 			continue
 		}
 		if u.progress.next = slot; count == stepThreads {
@@ -86,7 +105,7 @@ func (u *update) rebuild() error {
 		if err == nil {
 			err = u.describe(slot, &thread, true)
 		}
-		if err = skipDamage(err); err != nil {
+		if err = u.noteGap(store.ID{Slot: slot, Floor: 1}, err); err != nil {
 			return err
 		}
 	}

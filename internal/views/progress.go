@@ -6,6 +6,7 @@ import (
 	"fmt"
 	"time"
 
+	"commentd/internal/table"
 	"commentd/internal/wire"
 	"commentd/store"
 )
@@ -19,6 +20,7 @@ const (
 	recentSpace    = 'r'
 	blockSpace     = 'b'
 	directorySpace = 'd'
+	gapSpace       = 'g'
 	hotSpace       = 'h'
 	jobSpace       = 'j'
 	scoreSpace     = 's'
@@ -44,28 +46,41 @@ type progress struct {
 	// relisting says that jobs stand in for commands that the views never saw, and so also fill the moderators' lists
 	// and check the scores. It lasts until the last job of a rebuilding is done.
 	relisting bool
+	// listed says that the last rebuilding met every thread, and noted those that it could not read as gaps.
+	// Without it, the next start rebuilds again.
+	listed bool
 	// scanning says that there may be a job, or rebuilding, to do. It is not stored.
 	scanning bool
 	job      store.Slot // where to look for the next, past those that are done; not stored either
 }
 
+func rebuildingFrom(position uint64) progress {
+	return progress{position: position, rebuilding: true, relisting: true, listed: true, scanning: true}
+}
+
+// readProgress returns the zero progress for a table that has none.
+func readProgress(t *table.Table) (p progress, err error) {
+	stored, err := t.Get([]byte{progressSpace})
+	if stored == nil {
+		return p, err
+	}
+	body, err := progressFormat.Unwrap("the table of views", stored)
+	r := wire.NewReader(body)
+	p.position, p.next, p.rebuilding = r.Fixed64(), store.Slot(r.Fixed64()), r.Byte() != 0
+	p.relisting, p.listed, p.scanning = r.Byte() != 0, r.More() && r.Byte() != 0, true
+	return p, errors.Join(err, r.Err())
+}
+
 func (v *Views) loadProgress() error {
-	stored, err := v.table.Get([]byte{progressSpace})
+	p, err := readProgress(v.table)
 	if err != nil {
 		return err
 	}
-	p := progress{position: v.writer.Position(), rebuilding: true, relisting: true, scanning: true}
-	if stored != nil {
-		body, err := progressFormat.Unwrap("the table of views", stored)
-		r := wire.NewReader(body)
-		p.position, p.next, p.rebuilding = r.Fixed64(), store.Slot(r.Fixed64()), r.Byte() != 0
-		p.relisting = r.Byte() != 0
-		if err = errors.Join(err, r.Err()); err != nil {
-			return err
-		}
-	}
 	if p.position > v.writer.Position() {
 		return fmt.Errorf("the views are at command %d, and the store at %d", p.position, v.writer.Position())
+	}
+	if !p.listed {
+		p = rebuildingFrom(v.writer.Position())
 	}
 	if v.progress, v.saved = p, p; !p.relisting {
 		v.position.Store(p.position)
@@ -80,7 +95,7 @@ func (v *Views) save() error {
 		return nil
 	}
 	flag := map[bool]byte{true: 1}
-	body := append(binary.LittleEndian.AppendUint64(binary.LittleEndian.AppendUint64(nil, p.position), uint64(p.next)), flag[p.rebuilding], flag[p.relisting])
+	body := append(binary.LittleEndian.AppendUint64(binary.LittleEndian.AppendUint64(nil, p.position), uint64(p.next)), flag[p.rebuilding], flag[p.relisting], flag[p.listed])
 	values := v.busy.takeUnsaved()
 	values[string(progressSpace)] = progressFormat.Wrap(body)
 	if err := v.table.Put(values); err != nil {

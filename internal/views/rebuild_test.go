@@ -5,7 +5,6 @@ import (
 	"fmt"
 	"strings"
 	"sync"
-	"sync/atomic"
 	"testing"
 	"time"
 
@@ -53,20 +52,12 @@ func TestAVoteWithdrawnInAGapOfTheQueueLeavesTheLists(t *testing.T) {
 type troubled struct {
 	views.Writer
 	afterStep func()
-	failing   atomic.Bool
 }
 
 func (w *troubled) Crowded() bool { w.afterStep(); return true }
 
-func (w *troubled) Ready() error {
-	if w.failing.Load() {
-		return errors.New("the disk is full")
-	}
-	return nil
-}
-
 // halfBuilt stops the views of a long thread after their first step, lets look see them, and opens them again.
-func halfBuilt(t *testing.T, look func(*views.Views)) (*views.Views, *troubled) {
+func halfBuilt(t *testing.T, look func(*views.Views)) (*views.Views, *world) {
 	w := &world{disk: simdisk.New(), rng: Seeded(1)}
 	w.open(true)
 	t.Cleanup(func() { OK(w.Close()) })
@@ -83,10 +74,9 @@ func halfBuilt(t *testing.T, look func(*views.Views)) (*views.Views, *troubled) 
 	close(looked)
 	OK(v.Close())
 
-	writer := &troubled{Writer: w.Writer, afterStep: func() {}}
-	v = open(writer, time.Hour)
+	v = open(&troubled{Writer: w.Writer, afterStep: func() {}}, time.Hour)
 	t.Cleanup(func() { OK(v.Close()) })
-	return v, writer
+	return v, w
 }
 
 func TestViewsLagUntilTheyAreBuilt(t *testing.T) {
@@ -98,15 +88,21 @@ func TestViewsLagUntilTheyAreBuilt(t *testing.T) {
 }
 
 func TestRankingsOutlastAFailureBetweenTheirBuildingAndTheNextSave(t *testing.T) {
-	v, writer := halfBuilt(t, func(*views.Views) {})
+	v, w := halfBuilt(t, func(*views.Views) {})
 	OK(v.Settle(t.Context()))
-	writer.failing.Store(true)
-	Contains(t, "the failure", fmt.Sprint(v.Settle(t.Context())), "the disk is full")
-	writer.failing.Store(false)
+	w.add(1, "x")
+	w.disk.SetHook(func(op simdisk.Op) error {
+		if strings.Contains(op.Path, "queue") {
+			return errors.New("the disk fails")
+		}
+		return nil
+	})
+	Contains(t, "the failure", fmt.Sprint(v.Settle(t.Context())), "the disk fails")
+	w.disk.SetHook(nil)
 	OK(v.Settle(t.Context()))
 	var counts []int
 	for _, busy := range v.Busiest(views.Day, "") {
 		counts = append(counts, busy.Comments)
 	}
-	Equal(t, "the day's counts", counts, []int{9000})
+	Equal(t, "the day's counts", counts, []int{9001})
 }

@@ -66,6 +66,7 @@ type Views struct {
 	position atomic.Uint64 // of the last command that is in the views
 	freshAt  atomic.Int64  // the views show what happened until then, in Unix microseconds
 	steps    atomic.Uint64
+	unlisted atomic.Bool // the opposite of progress.listed
 	settle   chan chan error
 	stop     context.CancelFunc
 	stopped  chan error
@@ -76,6 +77,8 @@ type Views struct {
 	savedAt   time.Time
 	restUntil time.Time // while the writer is crowded
 	busy      *activity // nil until loaded
+	probedAt  time.Time
+	nextGap   store.Slot // to be probed
 }
 
 // Open opens the views of the data directory, and starts following its queue.
@@ -102,6 +105,21 @@ func Open(dir, queueDir string, s *store.Store, w Writer, opts Options) (_ *View
 	v.stop = stop
 	go func() { v.stopped <- v.run(ctx) }()
 	return v, nil
+}
+
+// Inspect returns the files of a data directory's views, as table.Inspect finds them.
+func Inspect(fsys disk.FS, dir string) (files []string, err error) {
+	err = table.Inspect(fsys, filepath.Join(dir, Dir), func(t *table.Table) error {
+		if _, err := readProgress(t); err != nil {
+			return err
+		}
+		files, err = t.Files()
+		return err
+	})
+	if err != nil {
+		return nil, fmt.Errorf("%w: run commentd reindex", err)
+	}
+	return files, nil
 }
 
 // Lag returns how many commands the views have yet to see.
@@ -159,7 +177,7 @@ func (v *Views) run(ctx context.Context) error {
 		var waiting chan error
 		select {
 		case <-ctx.Done():
-			if failing {
+			if failing || v.writer.Ready() != nil {
 				return nil // the next start goes on from the last save
 			}
 			return v.save()
@@ -186,8 +204,12 @@ func (v *Views) run(ctx context.Context) error {
 // catchUp works in short steps, and lets requests run between them. While the writer is crowded it
 // takes only one, unless somebody is waiting.
 func (v *Views) catchUp(ctx context.Context, awaited bool) (err error) {
-	if err := v.writer.Ready(); err != nil { // leave what room there is to the moderators
-		return err
+	// What room there is belongs to the moderators, for whom the views still follow the queue, in memory.
+	refused := v.writer.Ready()
+	if refused != nil && v.progress.rebuilding {
+		return refused
+	} else if refused != nil && !awaited {
+		return nil
 	}
 	if v.busy == nil {
 		if v.busy, err = loadActivity(v.table); err != nil {
@@ -204,7 +226,7 @@ func (v *Views) catchUp(ctx context.Context, awaited bool) (err error) {
 		if err := v.rank(awaited && !more); err != nil {
 			return err
 		}
-		if time.Since(v.savedAt) >= v.opts.SaveEvery {
+		if refused == nil && time.Since(v.savedAt) >= v.opts.SaveEvery {
 			if err := v.save(); err != nil {
 				return err
 			}

@@ -73,6 +73,8 @@ type Step struct {
 	IDs  []store.ID
 	// Reported are other comments, whose reports by an erased author lose their reasons.
 	Reported []store.ID
+	// Claims makes an erasure also take the title and URL that came with each comment.
+	Claims bool `since:"2"`
 }
 
 // Step returns how many comments it changed.
@@ -101,14 +103,19 @@ func (s *Step) decide(t *turn) (int, error) {
 }
 
 func (s *Step) erase(t *turn) (erased int, err error) {
+	site, err := t.settings()
+	if err != nil {
+		return 0, err
+	}
 	for _, id := range s.IDs {
-		c, err := t.Standing(id)
-		if err == nil && !c.Erased {
-			erased, err = erased+1, t.Erase(id, t.now, s.Job.Staff.Actor)
-			t.addresses = append(t.addresses, addresses.Note{Ref: store.Ref{Time: c.Time.UnixMicro(), ID: id}})
+		newly, err := s.eraseComment(t, id)
+		if err == nil && s.Claims {
+			err = t.EraseClaims(id, site.TrustReaderTitles)
 		}
 		if err != nil {
 			return 0, err
+		} else if newly {
+			erased++
 		}
 	}
 	for _, id := range s.Reported {
@@ -117,6 +124,20 @@ func (s *Step) erase(t *turn) (erased int, err error) {
 		}
 	}
 	return erased, nil
+}
+
+// eraseComment reports whether it did so. Damage may leave the comment only deleted.
+func (s *Step) eraseComment(t *turn, id store.ID) (bool, error) {
+	c, err := t.Standing(id)
+	if err != nil || c.Erased {
+		return false, err
+	}
+	if err := t.Erase(id, t.now, s.Job.Staff.Actor); err != nil {
+		return false, err
+	}
+	t.addresses = append(t.addresses, addresses.Note{Ref: store.Ref{Time: c.Time.UnixMicro(), ID: id}})
+	c, err = t.Standing(id)
+	return c.Erased, err
 }
 
 func (s *Step) end(t *turn) error {

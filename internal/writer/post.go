@@ -20,13 +20,6 @@ var (
 	ErrNotRepeat     = errors.New("the post is not the repeat of an earlier one")
 )
 
-// The attributes of a thread that hold what its first poster's page said about the article.
-// Anyone can claim anything there, so they are not the thread's public title and URL.
-const (
-	ReaderTitleAttr = "reader.title"
-	ReaderURLAttr   = "reader.url"
-)
-
 // Post is the command to add a comment. Its texts have been cleaned and checked.
 type Post struct {
 	Time       time.Time
@@ -42,6 +35,9 @@ type Post struct {
 	FirstTime   bool // hold it, unless a moderator has approved the author by now
 	TitleListed bool // the title or the URL has a listed word, and so must not become public
 	OnlyRepeat  bool // it would be refused, were it not the repeat of one that has been stored
+
+	// NotesClaims records which comment a title that becomes public came with, so that an erasure can take it.
+	NotesClaims bool `since:"2"`
 }
 
 // Posted is the comment that a post became, now or the first time that it was sent.
@@ -53,10 +49,16 @@ type Posted struct {
 }
 
 // Post adds a comment. On success it is durable, and every later read shows it.
-func (w *Writer) Post(p *Post) (Posted, error) { return run(w, asReader, p.Time, p) }
+func (w *Writer) Post(p *Post) (Posted, error) {
+	p.NotesClaims = true
+	return run(w, asReader, p.Time, p)
+}
 
 // StartPost is Post for a caller who will wait later, with a zero Ticket.
-func (w *Writer) StartPost(p *Post, k *Ticket[Posted]) error { return k.start(w, asReader, p.Time, p) }
+func (w *Writer) StartPost(p *Post, k *Ticket[Posted]) error {
+	p.NotesClaims = true
+	return k.start(w, asReader, p.Time, p)
+}
 
 func (p *Post) decide(t *turn) (posted Posted, err error) {
 	if earlier, ok := t.receipts.find(p.Retry.Key, t.now.UnixMicro()); ok && p.Retry != (Retry{}) {
@@ -143,11 +145,15 @@ func (p *Post) quote(t *turn, slot store.Slot) (store.Quote, error) {
 // describe adds what the poster's page says of the article, and reports whether the thread must be stored.
 func (p *Post) describe(thread *located, site *settings.Settings) bool {
 	if !thread.exists {
-		thread.Attrs = map[string]string{ReaderTitleAttr: p.Title, ReaderURLAttr: p.URL}
+		thread.Attrs = map[string]string{store.ReaderTitleAttr: p.Title, store.ReaderURLAttr: p.URL}
 		maps.DeleteFunc(thread.Attrs, func(_, value string) bool { return value == "" })
 	}
 	if site.TrustReaderTitles && !p.TitleListed && thread.Title == "" && p.Title != "" && (p.URL == "" || site.Allows(p.URL)) {
-		thread.Title, thread.URL = p.Title, cmp.Or(thread.URL, p.URL)
+		if p.NotesClaims {
+			thread.PublishClaims(uint32(thread.floors+1), p.Title, p.URL)
+		} else {
+			thread.Title, thread.URL = p.Title, cmp.Or(thread.URL, p.URL)
+		}
 		return true
 	}
 	return !thread.exists

@@ -1,0 +1,185 @@
+package moderation
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"fmt"
+	"math"
+	"slices"
+	"strings"
+	"time"
+
+	"commentd/internal/disk"
+	"commentd/internal/writer"
+	"commentd/store"
+)
+
+// attempt is one try at a job. It does all that it can, and believes only what it reads back afterwards.
+type attempt struct {
+	*Desk
+	Outcome
+	ctx       context.Context
+	job       *writer.Job
+	unreached map[store.Slot]bool
+}
+
+func (a *attempt) run() error {
+	switch a.job.Kind {
+	case writer.Reinstating:
+		return a.reinstate()
+	case writer.Removing:
+		return a.remove()
+	case writer.Erasing:
+		return cmp.Or(a.remove(), a.eraseReasons(), a.opts.EraseCopies(a.job.Author))
+	}
+	return fmt.Errorf("this version does not know jobs of the kind %q", a.job.Kind)
+}
+
+func (a *attempt) waitFor(slot store.Slot) {
+	if len(a.unreached) < maxWaiting {
+		a.unreached[slot] = true
+	}
+}
+
+// remove does the comments of a job that is Removing or Erasing.
+func (a *attempt) remove() (err error) {
+	var due []store.Ref
+	visit := func(r store.Ref) bool {
+		var is bool
+		if is, err = a.isDue(r); is {
+			if due = append(due, r); len(due) == writer.MaxStepIDs {
+				err, due = a.removeSome(due), nil
+			}
+		}
+		err = cmp.Or(err, a.ctx.Err())
+		return err == nil
+	}
+	var scanErr error
+	if a.job.Range.IsValid() {
+		scanErr = a.writer.Addresses().Within(a.job.Range, visit)
+	} else if a.job.Author != "" {
+		scanErr = a.eachOfAuthor(visit)
+	}
+	return cmp.Or(err, a.removeSome(due), scanErr)
+}
+
+// eachOfAuthor visits what the views have even if that is not all. The author may have written in any thread that they lack.
+func (a *attempt) eachOfAuthor(visit func(store.Ref) bool) error {
+	settleErr := a.views.Settle(a.ctx)
+	gaps, gapsErr := a.views.Gaps(maxWaiting)
+	for _, slot := range gaps {
+		a.waitFor(slot)
+	}
+	return cmp.Or(a.views.Comments(a.job.Author, everything, visit), settleErr, gapsErr)
+}
+
+// removeSome halves a step that meets damage, so that one comment does not hold up the others.
+func (a *attempt) removeSome(due []store.Ref) error {
+	if len(due) == 0 || a.ctx.Err() != nil {
+		return a.ctx.Err()
+	}
+	ids := make([]store.ID, len(due))
+	for i, r := range due {
+		ids[i] = r.ID
+	}
+	changed, err := a.writer.Step(&writer.Step{Time: time.Now(), Job: *a.job, IDs: ids, Claims: true})
+	if half := len(due) / 2; disk.IsDamage(err) && half > 0 {
+		return cmp.Or(a.removeSome(due[:half]), a.removeSome(due[half:]))
+	} else if err != nil && !disk.IsDamage(err) {
+		return err
+	}
+	a.Changed += changed
+	for _, r := range due {
+		if still, err := a.isDue(r); err != nil {
+			return err
+		} else if still {
+			a.waitFor(r.Slot)
+		}
+	}
+	return nil
+}
+
+// isDue spares what was posted after a job began. A ban also spares the staff, and what a moderator has decided since.
+// A comment of which even the index cannot be read is waited for.
+func (a *attempt) isDue(r store.Ref) (bool, error) {
+	started, _ := writer.TimeOf(a.job.ID)
+	c, thread, err := a.store.Get(r.ID)
+	later := err == nil && r.Time > started && c.Origin.ID == ""
+	if disk.IsDamage(err) { // the text may be all that is damaged, and the writer needs only the index
+		if c.Comment, err = a.store.Standing(r.ID); err == nil {
+			thread, err = a.store.Thread(r.Slot)
+		}
+	}
+	switch {
+	case disk.IsDamage(err):
+		a.waitFor(r.Slot)
+		return false, nil
+	case later, errors.Is(err, store.ErrNotFound):
+		return false, nil
+	case err != nil:
+		return false, err
+	case a.job.Kind == writer.Erasing:
+		return !c.Erased || thread.HasClaimsOf(c.Floor), nil
+	}
+	decidedSince := c.Decision != nil && c.Decision.Time.UnixMicro() > started && c.Decision.Actor != store.RepairActor
+	return (c.Status == store.Approved || c.Status == store.Pending) && c.Author.Kind != store.Staff && !decidedSince, nil
+}
+
+// eraseReasons takes what an author wrote in reports.
+func (a *attempt) eraseReasons() error {
+	reported, err := a.reasons()
+	if len(reported) == 0 {
+		return err
+	}
+	for ids := range slices.Chunk(reported, writer.MaxStepIDs) {
+		if err := a.ctx.Err(); err != nil {
+			return err
+		} else if _, err := a.writer.Step(&writer.Step{Time: time.Now(), Job: *a.job, Reported: ids}); err != nil {
+			return err
+		}
+	}
+	left, err := a.reasons()
+	for _, id := range left {
+		if _, err := a.store.Standing(id); !errors.Is(err, store.ErrNotFound) {
+			a.waitFor(id.Slot)
+		}
+	}
+	return err
+}
+
+func (a *attempt) reasons() (reported []store.ID, err error) {
+	err = a.store.ReasonsBy(a.job.Author, func(id store.ID) bool { reported = append(reported, id); return true })
+	return reported, err
+}
+
+// reinstate undoes each of a ban's steps, which lie in the audit trail between the ban and its undoing.
+func (a *attempt) reinstate() (err error) {
+	banned, _ := writer.TimeOf(a.job.Ban)
+	scanErr := a.store.AuditTrail(banned+1, math.MaxInt64, true, func(entry store.AuditEntry) bool {
+		if writer.Undoable(entry) && writer.DetailOf(entry).Ban == a.job.Ban {
+			err = a.undo(entry)
+		}
+		err = cmp.Or(err, a.ctx.Err())
+		return err == nil
+	})
+	return cmp.Or(err, scanErr)
+}
+
+func (a *attempt) undo(entry store.AuditEntry) error {
+	undone, err := a.writer.Undo(&writer.Undo{Time: time.Now(), Staff: a.job.Staff, Entry: entry})
+	if a.Changed += undone.Changed; len(a.Conflicts) < writer.MaxStepIDs {
+		a.Conflicts = append(a.Conflicts, undone.Conflicts...)
+	}
+	if !disk.IsDamage(err) {
+		return err
+	}
+	for text := range strings.FieldsSeq(entry.Target) {
+		id, _ := store.ParseID(text) // the zero ID is not found
+		if _, _, damage := a.store.Get(id); disk.IsDamage(damage) {
+			a.waitFor(id.Slot)
+			err = nil
+		}
+	}
+	return err
+}

@@ -1,0 +1,48 @@
+package node
+
+import (
+	"bytes"
+	"errors"
+	"io/fs"
+	"path/filepath"
+
+	"commentd/internal/disk"
+)
+
+// damagedDir is where Repair keeps the files that it has replaced, in a directory for each repair.
+const damagedDir = "damaged"
+
+// eraseDamaged removes the data files and queue segments in damagedDir that name an author.
+func (n *Node) eraseDamaged(author string) error {
+	repairs, err := n.fs.List(filepath.Join(n.Dir, damagedDir))
+	if errors.Is(err, fs.ErrNotExist) {
+		return nil
+	}
+	for _, repair := range repairs {
+		err = errors.Join(err, n.removeNaming(filepath.Join(n.Dir, damagedDir, repair), author))
+	}
+	return err
+}
+
+func (n *Node) removeNaming(dir, author string) error {
+	if info, err := n.fs.Stat(dir); err != nil || !info.IsDir() {
+		return err
+	}
+	names, err := n.fs.List(dir)
+	if err != nil {
+		return err
+	}
+	for _, name := range names {
+		if kind := filepath.Ext(name); kind != ".dat" && kind != ".seg" {
+			continue
+		}
+		content, err := disk.ReadFile(n.fs, filepath.Join(dir, name))
+		if err == nil && bytes.Contains(content, []byte(author)) {
+			err = n.fs.Remove(filepath.Join(dir, name))
+		}
+		if err != nil {
+			return err
+		}
+	}
+	return disk.Sync(n.fs, dir)
+}

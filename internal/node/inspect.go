@@ -1,0 +1,89 @@
+package node
+
+import (
+	"errors"
+	"fmt"
+	"io/fs"
+	"path/filepath"
+	"slices"
+	"strings"
+
+	"commentd/internal/disk"
+	"commentd/internal/settings"
+	"commentd/internal/table"
+	"commentd/internal/writer"
+	"commentd/store"
+)
+
+// What a directory must have before its parts are opened. Each part would otherwise be created anew over what is lost.
+
+const repairRemedy = `put it back, or run "commentd check --repair"`
+
+// inspect changes nothing, and may run beside the writer.
+func (n *Node) inspect() (store.State, error) {
+	checkpoint, err := n.expectCheckpoint()
+	if err != nil || checkpoint.Content == nil {
+		return store.State{}, err
+	}
+	state, err := n.expectState(checkpoint)
+	if err == nil && checkpoint.Position < state.RepairedAt {
+		err = disk.Damage(filepath.Join(n.Dir, checkpoint.Name), 0,
+			"it is an older copy: it is at command %d, and the store was repaired after command %d", checkpoint.Position, state.RepairedAt)
+	}
+	return state, errors.Join(err, n.expectQueue())
+}
+
+// expectCheckpoint allows a store to have none only until it has first been opened.
+func (n *Node) expectCheckpoint() (writer.Checkpoint, error) {
+	checkpoint, err := writer.ReadCheckpoint(n.fs, n.Dir)
+	if err == nil && checkpoint.Content == nil && n.Manifest.Version > firstVersion {
+		err = disk.Damage(filepath.Join(n.Dir, checkpoint.Name), 0, "it is missing")
+	}
+	return checkpoint, err
+}
+
+// expectState keeps a site from being served without its settings and bans, or with older ones.
+func (n *Node) expectState(checkpoint writer.Checkpoint) (store.State, error) {
+	dir := filepath.Join(n.Dir, store.StateDir)
+	state, err := store.InspectState(n.fs, n.Dir)
+	switch {
+	case disk.IsDamage(err):
+		return state, fmt.Errorf("%w: %s", err, repairRemedy)
+	case table.Damaged(err):
+		return state, disk.Damage(dir, 0, "%v: %s", err, repairRemedy)
+	case err == nil && n.Manifest.Version > firstVersion && (!state.Stamped || state.Position < checkpoint.Position):
+		return state, disk.Damage(dir, 0, "it ends at command %d, and the checkpoint is at %d, so it is an older copy or has lost a file: %s",
+			state.Position, checkpoint.Position, repairRemedy)
+	}
+	return state, err
+}
+
+func (n *Node) expectQueue() error {
+	names, err := n.fs.List(QueueDir(n.Dir))
+	if err != nil && !errors.Is(err, fs.ErrNotExist) {
+		return err
+	} else if !slices.ContainsFunc(names, func(name string) bool { return strings.HasSuffix(name, ".seg") }) {
+		return disk.Damage(QueueDir(n.Dir), 0, "its segments are missing: %s", repairRemedy)
+	}
+	return nil
+}
+
+// expectNoRepair refuses a directory whose state table is half rebuilt.
+func (n *Node) expectNoRepair() error {
+	if _, err := n.fs.Stat(filepath.Join(n.Dir, oldStateDir)); err == nil {
+		return disk.Damage(filepath.Join(n.Dir, store.StateDir), 0, `its repair was interrupted: run "commentd check --repair" again`)
+	}
+	return nil
+}
+
+// checkSettings refuses settings that this version cannot obey, with which no page could be served.
+func (n *Node) checkSettings() error {
+	text, err := n.Store.Value(settings.Name)
+	if err != nil {
+		return err
+	}
+	if _, err := settings.Parse(text); err != nil {
+		return fmt.Errorf("the settings in %s are not ones that this version knows (%w): use a newer commentd, and set that back to its default before you return to this one", n.Dir, err)
+	}
+	return nil
+}

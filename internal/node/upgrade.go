@@ -1,0 +1,54 @@
+package node
+
+import (
+	"fmt"
+	"log/slog"
+	"math"
+	"time"
+
+	"commentd/internal/disk"
+	"commentd/internal/systemd"
+	"commentd/store"
+)
+
+// progressEvery is how often a long migration says how far it has come.
+const progressEvery = 2 * time.Second
+
+// upgrade brings a recovered store to the current format, which is also the last step of creating one. Every step may
+// be repeated, so a kill costs only the work since the catalog was last saved.
+func (n *Node) upgrade() error {
+	if _, inMemory := n.fs.(*disk.Overlay); inMemory { // it would not last, and the catalog of a large store would not fit
+		return nil
+	}
+	if n.Manifest.Version < manifestVersion {
+		if _, err := n.Writer.Checkpoint(); err != nil {
+			return fmt.Errorf("take the first checkpoint of format version %d: %w", manifestVersion, err)
+		}
+		// From here on an older program, which would leave the catalog behind, refuses the directory.
+		n.Manifest.Version = manifestVersion
+		if err := n.Manifest.write(n.fs, n.Dir); err != nil {
+			return err
+		}
+	}
+	return n.buildCatalog()
+}
+
+func (n *Node) buildCatalog() error {
+	threads, told := 0, time.Time{}
+	err := n.Store.BuildCatalog(func(slot store.Slot) {
+		if threads++; time.Since(told) >= progressEvery {
+			// Slots are hashes, so the share of them that has been passed is the share of the threads.
+			slog.Info("cataloguing the threads, which is needed once", "percent", int(float64(slot)/math.MaxUint64*100), "threads", threads)
+			systemd.Starting(10 * progressEvery)
+			told = time.Now()
+		}
+	})
+	if err != nil {
+		return fmt.Errorf("catalogue the threads: %w", err)
+	} else if !n.Store.CatalogComplete() {
+		slog.Error(`a pack cannot be read, so some threads are not catalogued: "commentd check" names it`)
+	} else if threads > 0 {
+		slog.Info("catalogued the threads", "threads", threads)
+	}
+	return nil
+}

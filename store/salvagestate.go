@@ -1,0 +1,72 @@
+package store
+
+import (
+	"cmp"
+	"errors"
+	"fmt"
+	"path/filepath"
+	"slices"
+
+	"commentd/internal/disk"
+	"commentd/internal/table"
+)
+
+// irreplaceable is what only the state table holds, and what to say when some of it is lost.
+var irreplaceable = []struct {
+	space        byte
+	what, remedy string
+}{
+	{valueSpace, "the settings, word lists, bans and moderators", ": look them over, and set them again"},
+	{auditSpace, "the audit trail", ""},
+	{catalogSpace, "the catalog of threads", ": a thread whose files were lost too goes unnoticed"},
+}
+
+// SalvageState starts a new state table for the store in dir, which must not be open, with what cannot be derived and
+// can still be read from the damaged table in old. It returns what is lost. Checkpoint is the command after which the
+// queue will be replayed into the new table. A later call only tells the losses again.
+func SalvageState(fsys disk.FS, dir, old string, checkpoint uint64) (losses []string, err error) {
+	fresh, err := table.Open(fsys, filepath.Join(dir, StateDir))
+	if err != nil {
+		return nil, err
+	}
+	defer func() { err = errors.Join(err, fresh.Close()) }()
+	_, begun, err := readStamp(fresh, checkpointStamp)
+	if err != nil {
+		return nil, err
+	}
+	f := newFiling(fresh)
+	err = table.Inspect(fsys, old, func(t *table.Table) error {
+		losses = salvageTable(t, checkpoint, func(key, value []byte) { f.putIf(!begun, key, slices.Clone(value)) })
+		return nil
+	})
+	if disk.IsDamage(err) {
+		for _, part := range irreplaceable {
+			losses = append(losses, part.what+part.remedy)
+		}
+	} else if err != nil {
+		return nil, err
+	}
+	if err := f.end(); err != nil || begun {
+		return losses, err
+	}
+	return losses, cmp.Or(putStamp(fresh, checkpointStamp, checkpoint), fresh.Flush())
+}
+
+func salvageTable(old *table.Table, checkpoint uint64, keep func(key, value []byte)) (losses []string) {
+	position, stamped, stampErr := readStamp(old, checkpointStamp)
+	for _, part := range irreplaceable {
+		copyFrom := func(backwards bool) error {
+			return old.Scan([]byte{part.space}, []byte{part.space + 1}, backwards, func(key, value []byte) bool { keep(key, value); return true })
+		}
+		switch {
+		case copyFrom(false) != nil:
+			_ = copyFrom(true) // what lies beyond the damage
+			fallthrough
+		case stampErr != nil || !stamped:
+			losses = append(losses, "some or all of "+part.what+part.remedy)
+		case position < checkpoint:
+			losses = append(losses, fmt.Sprintf("what commands %d to %d did to %s%s", position+1, checkpoint, part.what, part.remedy))
+		}
+	}
+	return losses
+}
