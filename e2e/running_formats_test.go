@@ -162,6 +162,7 @@ func TestANewerVersionOfAnyFileIsRefusedAndLeftAlone(t *testing.T) {
 	const refusal = "use a newer commentd"
 	d, tried := withEverything(t), map[string]bool{}
 	OK(d.Stop())
+	OK(serve(t, d.dir).Stop()) // which generates the secrets
 	newer := func(content []byte) []byte {
 		tried[string(content[:4])] = true
 		signature := slices.Clone(content[:wire.SignatureSize])
@@ -182,7 +183,7 @@ func TestANewerVersionOfAnyFileIsRefusedAndLeftAlone(t *testing.T) {
 		}
 		out.expect(t, 1, name, refusal)
 	}
-	unversioned := regexp.MustCompile(`lock$|^(state|views)/`)
+	unversioned := regexp.MustCompile(`(lock|-token|-secret)$|^(state|views)/`)
 	OK(fs.WalkDir(os.DirFS(d.dir), ".", func(name string, entry fs.DirEntry, err error) error {
 		if err != nil || entry.IsDir() || unversioned.MatchString(name) {
 			return err
