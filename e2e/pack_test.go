@@ -67,7 +67,7 @@ func TestALostPackIsNamedUntilItIsPutBackOrGivenUp(t *testing.T) {
 	run("commentd", "import", "--data", dir, writeFile(t, "new.jsonl", `{"thread":"loose","text":"stays","topics":["ferry"]}`)).expect(t, 0)
 	pack, aside := Must(filepath.Glob(dir + "/packs/*.pack"))[0], filepath.Join(t.TempDir(), "aside")
 	OK(os.Rename(pack, aside))
-	run("commentd", "check", "--data", dir).expect(t, 1, pack, "it is missing", "found 1 problems")
+	run("commentd", "check", "--data", dir).expect(t, 1, pack, "it is missing", `thread "imported"`, "found 2 problems")
 	run("commentd", "check", "--data", dir, "--repair").expect(t, 1, "not repaired: "+pack, "restore from a backup")
 	run("commentd", "export", "--data", dir).expect(t, 1, pack)
 
@@ -76,11 +76,13 @@ func TestALostPackIsNamedUntilItIsPutBackOrGivenUp(t *testing.T) {
 	Contains(t, "reading", fmt.Sprint(err), "500 damaged", filepath.Base(pack))
 	_, err = d.Post(client.Draft{Thread: "imported", Text: "would take a lost comment's id"})
 	Contains(t, "posting", fmt.Sprint(err), "500 damaged")
+	Must(d.Post(client.Draft{Thread: "new", Text: "in the lost pack's span"}))
 	Equal(t, "the board", Must(client.Call[client.Page](d.Client, "GET", "/api/v1/comments?topic=ferry", nil)).Total, 1)
 	OK(d.Stop())
 
 	OK(os.Rename(aside, pack))
-	run("commentd", "check", "--data", dir).expect(t, 0, "2 comments in 2 threads")
+	run("commentd", "check", "--data", dir).expect(t, 0, "3 comments in 3 threads")
 	OK(errors.Join(os.Remove(pack), os.Remove(dir+"/packs.list")))
-	run("commentd", "check", "--data", dir, "--repair").expect(t, 0, "1 comments in 1 threads")
+	run("commentd", "check", "--data", dir, "--repair").expect(t, 1, `lost: thread "imported"`)
+	Equal(t, "the floor of the next post", Must(serve(t, dir).Post(client.Draft{Thread: "imported", Text: "afterwards"})).Floor, 2)
 }
