@@ -1,6 +1,7 @@
 package api
 
 import (
+	"cmp"
 	"encoding/json"
 	"math"
 	"slices"
@@ -56,7 +57,7 @@ func (s *Server) listAudit(c call) error {
 		detail := writer.DetailOf(e)
 		outside := func(channel string) bool { return !slices.Contains(channels, channel) }
 		if last = writer.IDAt(e.Time); len(channels) == 0 || (len(detail.Channels) > 0 && !slices.ContainsFunc(detail.Channels, outside)) {
-			entries = append(entries, auditReply{last, e.Time, e.Actor, e.Action, e.Target, e.Reason, writer.Undoable(e), detail.Settings})
+			entries = append(entries, auditReply{last, cmp.Or(detail.Date, e.Time), e.Actor, e.Action, e.Target, e.Reason, writer.Undoable(e), detail.Settings})
 		}
 		return true
 	})

@@ -46,6 +46,7 @@ type activity struct {
 	changed  bool // since the last ranking
 	rankedAt time.Time
 	rankedIn int64 // a bucket
+	latest   int64 // the latest bucket by which floors may have been dropped
 }
 
 func loadActivity(t *table.Table) (*activity, error) {
@@ -61,12 +62,17 @@ func loadActivity(t *table.Table) (*activity, error) {
 	if err != nil {
 		return nil, err
 	}
+	stored, err := t.Get([]byte{latestSpace})
+	if err != nil {
+		return nil, err
+	}
+	a.latest, _ = binary.Varint(stored)
 	return a, nil
 }
 
 // takeUnsaved returns the keys to write.
 func (a *activity) takeUnsaved() map[string][]byte {
-	values := map[string][]byte{}
+	values := map[string][]byte{string(latestSpace): binary.AppendVarint(nil, a.latest)}
 	for slot := range a.unsaved {
 		var value []byte
 		for _, r := range cmp.Or(a.threads[slot], &active{}).runs {
@@ -87,7 +93,7 @@ func (a *activity) touch(slot store.Slot) {
 
 // note is told of each comment that is added or changes its status.
 func (a *activity) note(id store.ID, bucket, now int64) {
-	if bucket < now-windowBuckets[Week] || bucket > now+1 {
+	if bucket < now-windowBuckets[Week] || bucket > now+windowBuckets[Week] {
 		return
 	}
 	thread := a.threads[id.Slot]

@@ -52,19 +52,24 @@ func parseBoardCursor(cursor string) (oldest, above bool, r ref, err error) {
 	return false, false, r, ErrBadCursor
 }
 
-// board is one state of a board.
+// board is one state of a board. References in the future are stored last, and rank first, as the oldest.
 type board struct {
 	*Views
 	topic string
 	directory
+	future int64 // when that starts
+	past   int   // how many references are earlier
 }
 
 // Board returns an exact page of all comments of a topic's threads, in order of time.
 func (v *Views) Board(topic string, q Query) (page Page, err error) {
 	v.mu.RLock()
 	defer v.mu.RUnlock()
-	b := board{Views: v, topic: topic}
+	b := board{Views: v, topic: topic, future: v.future().UnixMicro()}
 	if b.directory, err = v.directory(topic); err != nil {
+		return page, err
+	}
+	if b.past, _, err = b.storedRank(ref{Time: b.future}); err != nil {
 		return page, err
 	}
 	page.Total, page.Number = b.total(), max(q.Page, 1)
@@ -131,6 +136,15 @@ func (b board) span(q *Query) (start, end int, err error) {
 
 // rank counts the references below one, and up to it.
 func (b board) rank(r ref) (below, upTo int, err error) {
+	shift := b.total() - b.past
+	if r.Time >= b.future {
+		shift = -b.past
+	}
+	below, upTo, err = b.storedRank(r)
+	return below + shift, upTo + shift, err
+}
+
+func (b board) storedRank(r ref) (below, upTo int, err error) {
 	if len(b.directory) == 0 {
 		return 0, 0, nil
 	}
@@ -143,8 +157,21 @@ func (b board) rank(r ref) (below, upTo int, err error) {
 	return below, upTo, err
 }
 
-func (b board) read(start, end int) (refs []ref, err error) {
-	d, refs := b.directory, make([]ref, 0, end-start)
+// read returns the references from one rank up to another.
+func (b board) read(start, end int) ([]ref, error) {
+	ahead := b.total() - b.past
+	refs, err := b.appendStored(make([]ref, 0, end-start), b.past+start, b.past+min(end, ahead))
+	if err != nil {
+		return nil, err
+	}
+	return b.appendStored(refs, max(start-ahead, 0), end-ahead)
+}
+
+func (b board) appendStored(refs []ref, start, end int) (_ []ref, err error) {
+	if start >= end {
+		return refs, nil
+	}
+	d := b.directory
 	for i := sort.Search(len(d), func(i int) bool { return d[i].before > start }) - 1; err == nil && i < len(d) && d[i].before < end; i++ {
 		refs, err = b.appendBlock(refs, b.topic, d[i], max(start-d[i].before, 0), min(end-d[i].before, d[i].count))
 	}

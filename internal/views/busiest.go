@@ -53,6 +53,7 @@ func (v *Views) Busiest(window Window, channel string) []Busy {
 // rank counts the threads that have changed, and publishes the rankings.
 func (v *Views) rank(atOnce bool) error {
 	a, now := v.busy, bucketOf(v.opts.Now())
+	v.followClock(now)
 	if (!a.changed && a.rankedIn == now) || (!atOnce && time.Since(a.rankedAt) < rankEvery) {
 		return nil
 	}
@@ -101,6 +102,9 @@ func (t *active) recount(s *store.Store, slot store.Slot, now int64) error {
 		var spans []run
 		for _, r := range t.runs {
 			if r.bucket < now-length {
+				continue
+			} else if isFuture(r.bucket, now) {
+				t.until = min(t.until, r.bucket-futureBuckets+1)
 				continue
 			}
 			if t.until = min(t.until, r.bucket+length+1); len(spans) > 0 && spans[len(spans)-1].last+1 == r.first {

@@ -6,6 +6,7 @@ import (
 	"log/slog"
 	"maps"
 	"slices"
+	"time"
 
 	"commentd/internal/disk"
 	"commentd/internal/wire"
@@ -67,7 +68,9 @@ func (v *Views) step() error {
 	v.unlisted.Store(!v.progress.listed)
 	if !v.progress.relisting { // until then, the commands that the store stands in for have not been seen
 		v.position.Store(v.progress.position)
-		v.freshAt.Store(max(v.freshAt.Load(), u.seen))
+		if u.seen <= time.Now().UnixMicro() { // a tick that is ahead says nothing of when its command came
+			v.freshAt.Store(max(v.freshAt.Load(), u.seen))
+		}
 	}
 	return nil
 }

@@ -15,6 +15,7 @@ import (
 const (
 	progressSpace  = 'p'
 	activitySpace  = 'a'
+	latestSpace    = 'l'
 	authorSpace    = 'u'
 	timeSpace      = 'c'
 	recentSpace    = 'r'

@@ -1,11 +1,13 @@
 package views
 
 import (
+	"cmp"
 	"math"
 	"slices"
 	"strconv"
 	"time"
 
+	"commentd/internal/disk"
 	"commentd/internal/table"
 	"commentd/store"
 )
@@ -21,6 +23,8 @@ const (
 
 const (
 	maxScored = 100
+	// maxAhead bounds the comments in the future that one read of the hot ones looks past.
+	maxAhead = 10_000
 	// hotHalfLife is how much newer a comment must be to be as hot with half the support.
 	hotHalfLife = 3 * time.Hour
 )
@@ -94,15 +98,48 @@ func (u *update) rescore() error {
 	return nil
 }
 
+// best returns up to maxScored of a thread's comments, the best first. Those in the future are the least hot.
+func (v *Views) best(order Order, slot store.Slot) ([]store.ID, error) {
+	ids, ahead := make([]store.ID, 0, maxScored), []store.ID(nil)
+	idOf := func(key []byte) store.ID { return store.ID{Slot: slot, Floor: be.Uint32(key[scoreKeySize-4:])} }
+	prefix := slotKey(byte(order), slot)
+	end := table.Past(prefix)
+	if order == Hot { // only a comment that scores as much as the least in the future has its date looked up
+		future := v.future()
+		least := order.key(slot, store.Summary{Time: future, Up: 1})
+		var readErr error
+		err := v.table.Scan(least, end, true, func(key, _ []byte) bool {
+			var found []store.Summary
+			id := idOf(key)
+			if found, readErr = v.store.Summaries(slot, id.Floor, 1); len(found) > 0 && !found[0].Time.Before(future) {
+				ahead = append(ahead, id)
+			} else {
+				ids = append(ids, id)
+			}
+			if disk.IsDamage(readErr) { // only the page that has the comment need fail
+				readErr = nil
+			}
+			return readErr == nil && len(ids) < maxScored && len(ahead) < maxAhead
+		})
+		if err = cmp.Or(err, readErr); err != nil || len(ids) == maxScored {
+			return ids, err
+		}
+		end = least
+	}
+	err := v.table.Scan(prefix, end, true, func(key, _ []byte) bool {
+		ids = append(ids, idOf(key))
+		return len(ids) < maxScored
+	})
+	return append(ids, ahead[:min(len(ahead), maxScored-len(ids))]...), err
+}
+
 // Scored returns a page of the best hundred of a thread's comments. The error is store.ErrNotFound
 // if q.Around is not one of them.
 func (v *Views) Scored(order Order, q Query) (page Page, err error) {
-	ids := make([]store.ID, 0, maxScored)
-	prefix := slotKey(byte(order), q.Slot)
-	err = v.table.Scan(prefix, table.Past(prefix), true, func(key, _ []byte) bool {
-		ids = append(ids, store.ID{Slot: q.Slot, Floor: be.Uint32(key[scoreKeySize-4:])})
-		return len(ids) < maxScored
-	})
+	ids, err := v.best(order, q.Slot)
+	if err != nil {
+		return page, err
+	}
 	cursor := func(start int) string { return string(order) + strconv.Itoa(start) }
 	page.Total, page.Number = len(ids), max(q.Page, 1)
 	start := min(page.Number-1, maxScored) * q.Size

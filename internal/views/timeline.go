@@ -1,6 +1,7 @@
 package views
 
 import (
+	"cmp"
 	"math"
 	"time"
 
@@ -39,8 +40,14 @@ func recentKey(slot store.Slot, second int64) []byte {
 }
 
 // stir moves a thread up the list of recent ones, if something happened in it later than is known.
+// Any time that has come counts as later than one in the future.
 func (u *update) stir(slot store.Slot, m *membership, at time.Time) {
-	if second := max(at.Unix(), 1); second > m.active {
+	second := max(at.Unix(), 1)
+	later := second > m.active
+	if future := isFuture(bucketOf(at), u.now); future != isFuture(bucketOf(time.Unix(m.active, 0)), u.now) {
+		later = !future || m.active == 0
+	}
+	if later {
 		if m.active != 0 {
 			u.values[string(recentKey(slot, m.active))] = nil
 		}
@@ -52,9 +59,18 @@ func (u *update) stir(slot store.Slot, m *membership, at time.Time) {
 // Threads visits those that come after a place, the most recently active first, until visit returns
 // false. The zero place is the start, and the others are those that visit has been given.
 func (v *Views) Threads(after store.Ref, visit func(place store.Ref) bool) error {
-	if after == (store.Ref{}) {
-		after.Time = math.MaxInt64
+	future := store.Ref{Time: v.future().Unix()}
+	spans := []store.Span{{To: cmp.Or(after, future)}, {From: future, To: store.Ref{Time: math.MaxInt64}}}
+	if after.Time >= future.Time {
+		spans = []store.Span{{From: future, To: after}}
 	}
-	first, end := store.Span{To: after}.Keys([]byte{recentSpace})
-	return v.table.Scan(first, end, true, func(key, _ []byte) bool { return visit(store.DecodeRef(key[1:])) })
+	more := true
+	for _, span := range spans {
+		first, end := span.Keys([]byte{recentSpace})
+		err := v.table.Scan(first, end, true, func(key, _ []byte) bool { more = visit(store.DecodeRef(key[1:])); return more })
+		if err != nil || !more {
+			return err
+		}
+	}
+	return nil
 }

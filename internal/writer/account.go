@@ -34,7 +34,7 @@ func (w *Writer) AddAccount(a *AddAccount) (identity.Account, error) {
 
 func (a *AddAccount) decide(t *turn) (identity.Account, error) {
 	account := a.Account
-	account.ID, account.Time = "m"+IDAt(t.now), t.now
+	account.ID, account.Time = "m"+t.id(), t.now
 	accounts, err := readJSON[identity.Account](t, identity.AccountPrefix)
 	if err != nil {
 		return account, err

@@ -46,6 +46,8 @@ type Detail struct {
 	// Ban is the one that the change belongs to.
 	Ban      string                     `json:"ban,omitempty"`
 	Settings map[string]json.RawMessage `json:"settings,omitempty"`
+	// Date is when the change was made, if that is not the entry's Time, which is its command's tick.
+	Date time.Time `json:"date,omitzero"`
 }
 
 // DetailOf returns an empty Detail for an entry that has none.
@@ -61,7 +63,7 @@ func Undoable(entry store.AuditEntry) bool {
 	return entry.Action == banAction || entry.Action == banRemoveAction || strings.HasPrefix(entry.Action, statusAction)
 }
 
-// IDAt names what the command of a time has made: its audit entry, and its ban, job or moderator. Ids sort as their times do.
+// IDAt names what the command of a tick has made: its audit entry, and its ban, job or moderator. Ids sort as their ticks do.
 func IDAt(t time.Time) string { return strconv.FormatInt(t.UnixMicro()+idBase, 36)[1:] }
 
 // idBase is 36¹¹, which pads an id to eleven digits.
@@ -75,11 +77,12 @@ func TimeOf(id string) (micro int64, valid bool) {
 
 // audit may be used once in a command.
 func (t *turn) audit(by Staff, action, target string, detail Detail) error {
+	detail.Date = t.ownDate()
 	slices.Sort(detail.Channels)
 	detail.Channels = slices.Compact(detail.Channels)
 	text, err := json.Marshal(detail)
 	if err != nil {
 		return err
 	}
-	return t.Audit(store.AuditEntry{Time: t.now, Actor: by.Actor, Action: action, Target: target, Reason: by.Reason, Detail: string(text)})
+	return t.Audit(store.AuditEntry{Time: time.UnixMicro(t.tick).UTC(), Actor: by.Actor, Action: action, Target: target, Reason: by.Reason, Detail: string(text)})
 }

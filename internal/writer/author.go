@@ -39,7 +39,7 @@ func (e *Edit) decide(t *turn) (Posted, error) {
 		return Posted{}, err
 	case c.Status != store.Approved && c.Status != store.Pending:
 		return Posted{}, ErrNotEditable
-	case t.now.Sub(c.Time) > time.Duration(site.EditSeconds)*time.Second:
+	case !t.within(time.Duration(site.EditSeconds)*time.Second, c.Time):
 		return Posted{}, ErrTooLate
 	case c.Text != e.Text:
 		reasons := holds(e.HeldFor, site, &thread, e.By.Kind)

@@ -146,7 +146,7 @@ func (a *AddBan) decide(t *turn) (banned Banned, err error) {
 	if err != nil {
 		return banned, err
 	}
-	b := &Ban{ID: IDAt(t.now), Author: a.Author, Range: a.Range, Until: a.Until.UTC(), Reason: a.Reason, Time: t.now, Actor: a.Actor}
+	b := &Ban{ID: t.id(), Author: a.Author, Range: a.Range, Until: a.Until.UTC(), Reason: a.Reason, Time: t.now, Actor: a.Actor}
 	t.rulesChanged, banned.ID = true, b.ID
 	list.add(b)
 	if err = cmp.Or(t.setJSON(BanPrefix+b.ID, b), t.audit(a.Staff, banAction, b.target(), Detail{})); err == nil && a.Remove {

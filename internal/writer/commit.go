@@ -19,7 +19,9 @@ const (
 // turn is what a command may use while it is decided.
 type turn struct {
 	*store.Batch
-	now      time.Time
+	now      time.Time // the command's date
+	tick     int64
+	version  int // of the command
 	rules    *rules
 	receipts *receipts
 
@@ -119,9 +121,10 @@ func (w *Writer) decide(batch *store.Batch, r *request, position uint64) []byte 
 	if r.err != nil {
 		return nil
 	}
-	clock := max(w.clock+1, r.time.UnixMicro())
+	version := cmp.Or(r.version, w.opts.Version)
+	tick, date := times(w.clock, r.time, version)
 	t := &w.turn
-	*t = turn{Batch: batch, now: time.UnixMicro(clock).UTC(), rules: &w.rules, receipts: &w.receipts, addresses: t.addresses[:0]}
+	*t = turn{Batch: batch, now: date, tick: tick, version: version, rules: &w.rules, receipts: &w.receipts, addresses: t.addresses[:0]}
 	var events []byte
 	if events, r.err = batch.Command(position, func() error { return r.decider.decide(t) }); len(events) == 0 {
 		if t.rulesChanged {
@@ -129,7 +132,7 @@ func (w *Writer) decide(batch *store.Batch, r *request, position uint64) []byte 
 		}
 		return nil
 	}
-	w.clock, w.notes = clock, append(w.notes, t.addresses...)
+	w.clock, w.notes = t.tick, append(w.notes, t.addresses...)
 	if t.receipt != (receipt{}) {
 		w.receipts.stage(t.receipt)
 	}
@@ -137,7 +140,7 @@ func (w *Writer) decide(batch *store.Batch, r *request, position uint64) []byte 
 		w.queue.EndSegment()
 	}
 	start := len(w.records)
-	w.records = record{time: clock, receipt: t.receipt, addresses: t.addresses, events: events}.append(w.records)
+	w.records = record{time: t.tick, receipt: t.receipt, addresses: t.addresses, events: events}.append(w.records)
 	return w.records[start:]
 }
 

@@ -9,10 +9,11 @@ import (
 
 // expiry is when the writer last let go of what is not to be kept.
 type expiry struct {
-	settings *settings.Current
-	at       time.Time
-	day      int  // of the year
-	sweepDue bool // address files may be waiting to be removed
+	settings   *settings.Current
+	at         time.Time
+	day        int  // of the year
+	clockAhead bool // the writer's, at that time
+	sweepDue   bool // address files may be waiting to be removed
 }
 
 // expire drops old addresses, and the queue's copies of them and of erased texts, even while nobody writes.
@@ -22,6 +23,7 @@ func (w *Writer) expire(now time.Time) {
 	if now.Sub(e.at) < w.opts.CheckpointEvery || w.fault != nil {
 		return
 	}
+	w.watchClock(now)
 	if e.at = now; e.day != now.UTC().YearDay() {
 		e.day = now.UTC().YearDay()
 		w.queue.EndSegment()

@@ -39,10 +39,11 @@ type Job struct {
 	Author string       `json:"author,omitempty"`
 	Range  netip.Prefix `json:"cidr,omitzero"`
 	Ban    string       `json:"ban,omitempty"`
+	Date   time.Time    `json:"date,omitzero" since:"2"` // of its start, if that is not the time of its ID
 }
 
 func (t *turn) startJob(job Job) (*Job, error) {
-	job.ID = IDAt(t.now)
+	job.ID, job.Date = t.id(), t.ownDate()
 	return &job, t.setJSON(JobPrefix+job.ID, job)
 }
 

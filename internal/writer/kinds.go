@@ -77,7 +77,7 @@ func (w *Writer) readCommands(encoded []byte) (commands []*streamed, err error) 
 			return nil, fmt.Errorf("%w (kind %d of version %d, and it knows version %d)", ErrNewerCommand, number, version, w.opts.Version)
 		}
 		s := &streamed{kind: &kinds[number], command: reflect.New(kinds[number].fields).Interface()}
-		s.time, s.decider = time.UnixMicro(int64(r.Fixed64())), s
+		s.time, s.version, s.decider = time.UnixMicro(int64(r.Fixed64())), version, s
 		wire.ReadValue(&r, s.command, version)
 		commands = append(commands, s)
 	}

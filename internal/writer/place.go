@@ -40,7 +40,7 @@ func (p *Place) take(record []byte) {
 // Place returns the last that is durable, or that only messages which changed nothing have passed since.
 func (w *Writer) Place() Place { return *w.place.Load() }
 
-// Clock returns the time of the last command, in Unix microseconds. With the position, it tells copies of a store apart.
+// Clock returns the tick of the last command, in Unix microseconds. With the position, it tells copies of a store apart.
 func (w *Writer) Clock() (clock int64, err error) {
 	err = w.inTurn(func() error { clock = w.clock; return nil })
 	return clock, err

@@ -61,7 +61,9 @@ func (w *Writer) StartPost(p *Post, k *Ticket[Posted]) error {
 }
 
 func (p *Post) decide(t *turn) (posted Posted, err error) {
-	if earlier, ok := t.receipts.find(p.Retry.Key, t.now.UnixMicro()); ok && p.Retry != (Retry{}) {
+	if earlier, ok, err := t.findReceipt(p.Retry); err != nil {
+		return posted, err
+	} else if ok {
 		return p.repeat(t, earlier)
 	} else if p.OnlyRepeat {
 		return posted, ErrNotRepeat
@@ -90,7 +92,7 @@ func (p *Post) decide(t *turn) (posted Posted, err error) {
 	}
 	ref := store.Ref{Time: t.now.UnixMicro(), ID: store.ID{Slot: found.slot, Floor: posted.Floor}}
 	if p.Retry != (Retry{}) {
-		t.receipt = receipt{p.Retry, ref.ID, ref.Time}
+		t.receipt = receipt{p.Retry, ref.ID, t.tick}
 	}
 	if p.By.Address.IsValid() && !p.By.Address.IsUnspecified() && site.AddressDays > 0 {
 		t.addresses = append(t.addresses, addresses.Note{Ref: ref, Address: p.By.Address})
@@ -121,9 +123,9 @@ func (p *Post) comment(t *turn, site *settings.Settings, thread *store.Thread) (
 	if !known {
 		found = append(slices.Clip(found), "first_time")
 	}
-	c = store.Comment{Parent: p.Parent.Floor, Time: t.now, Author: p.By.Author, Text: p.Text, Status: store.Approved}
+	c = store.Comment{Parent: p.Parent.Floor, Time: t.now, Author: p.By.Author, Text: p.Text, Status: store.Approved, Attrs: t.tickAttrs()}
 	if reasons := holds(found, site, thread, p.By.Kind); len(reasons) > 0 {
-		c.Status, c.Attrs = store.Pending, withHolds(nil, reasons)
+		c.Status, c.Attrs = store.Pending, withHolds(c.Attrs, reasons)
 	}
 	return c, err
 }

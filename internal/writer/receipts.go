@@ -27,7 +27,7 @@ type Retry struct {
 type receipt struct {
 	Retry
 	id   store.ID
-	time int64
+	time int64 // the post's tick
 }
 
 func (r receipt) append(dst []byte) []byte {

@@ -66,8 +66,8 @@ func decodeRecord(encoded []byte) (record, error) {
 	return rec, r.Err()
 }
 
-// Follow visits the events of a queue record, and returns its time in Unix microseconds. No other
-// command of the store has that time. The events share data, which must never change afterwards.
+// Follow visits the events of a queue record, and returns its tick in Unix microseconds. No other
+// command of the store has that tick. The events share data, which must never change afterwards.
 func Follow(data []byte, visit func(*store.Event) error) (int64, error) {
 	rec, err := decodeRecord(data)
 	if err != nil {

@@ -17,5 +17,10 @@ func (w *Writer) Restore(r *Restore) error { return failure(run(w, inBulk, r.Tim
 
 func (r *Restore) decide(t *turn) (nothing, error) {
 	*t.rules = rules{}
+	if t.version >= datesSince {
+		for _, entry := range r.Contents.Audit { // later ids must sort after these, even if they are ahead
+			t.tick = max(t.tick, entry.Time.UnixMicro())
+		}
+	}
 	return nothing{}, t.Restore(r.Contents)
 }

@@ -93,6 +93,6 @@ func (m *moderation) finish(action string) (StatusResult, error) {
 	if m.Changed = len(m.changed); m.Changed == 0 {
 		return m.StatusResult, nil
 	}
-	m.Audit = IDAt(m.turn.now)
+	m.Audit = m.turn.id()
 	return m.StatusResult, m.turn.audit(m.by, action, strings.Join(m.changed, " "), m.detail)
 }

@@ -57,7 +57,7 @@ func (c *ChangeWords) decide(t *turn) (nothing, error) {
 	if err := cmp.Or(blockErr, reviewErr); err != nil || block+review == "" {
 		return nothing{}, err
 	}
-	if err := t.SetValue(store.Value{Name: WordsValue, Text: IDAt(t.now)}); err != nil {
+	if err := t.SetValue(store.Value{Name: WordsValue, Text: t.id()}); err != nil {
 		return nothing{}, err
 	}
 	return nothing{}, t.audit(c.Staff, "words", strings.TrimSpace(block+" "+review), Detail{})

@@ -83,7 +83,7 @@ type Writer struct {
 	pace          pace
 
 	// The rest belongs to the writer's goroutine.
-	clock       int64 // Unix microseconds of the last command that changed anything
+	clock       int64 // the tick of the last command that changed anything, in Unix microseconds
 	yielder     *yield.Yielder
 	rules       rules
 	turn        turn
@@ -100,6 +100,7 @@ type Writer struct {
 // request is a command on its way through the writer.
 type request struct {
 	time    time.Time
+	version int  // of a command from the stream
 	grows   bool // it adds comments, and so is refused when space is short
 	reader  bool
 	patient bool // it may wait a moment for company
