@@ -29,3 +29,16 @@ func TestAfterAWriteOfTomorrowABanRemovesItAndIsDatedToday(t *testing.T) {
 	Equal(t, "undoing the ban", call(s.admin, "POST", "admin/audit/"+entries[len(entries)-1].ID+"/undo", nil), "")
 	Equal(t, "public again", len(s.texts("story")), 2)
 }
+
+func TestAfterAWriteOfTomorrowAnErasureSparesWhatIsPostedLater(t *testing.T) {
+	s := newSite(t)
+	post := func(at time.Time, text string) {
+		Must(s.node.Writer.Post(&writer.Post{Time: at, Thread: "story", Text: text, By: writer.Reader{Author: store.Author{ID: "leaver", Kind: store.Guest}}}))
+	}
+	post(time.Now().AddDate(0, 0, 1), "of tomorrow")
+	post(time.Now(), "earlier")
+	job := Must(s.node.Writer.EraseAuthor(&writer.EraseAuthor{Time: time.Now(), Author: "leaver"}))
+	post(time.Now(), "later")
+	Equal(t, "done", s.node.Desk.Work(job).Done, true)
+	Equal(t, "what is left", s.texts("story"), []string{"later"})
+}

@@ -103,9 +103,8 @@ func (a *attempt) removeSome(due []store.Ref) error {
 // isDue spares what was posted after a job began. A ban also spares the staff, and what a moderator has decided since.
 // A comment of which even the index cannot be read is waited for.
 func (a *attempt) isDue(r store.Ref) (bool, error) {
-	started, _ := writer.TimeOf(a.job.ID)
 	c, thread, err := a.store.Get(r.ID)
-	later := err == nil && r.Time > started && c.Origin.ID == ""
+	later := err == nil && a.job.Predates(&c.Comment)
 	if disk.IsDamage(err) { // the text may be all that is damaged, and the writer needs only the index
 		if c.Comment, err = a.store.Standing(r.ID); err == nil {
 			thread, err = a.store.Thread(r.Slot)
@@ -122,7 +121,7 @@ func (a *attempt) isDue(r store.Ref) (bool, error) {
 	case a.job.Kind == writer.Erasing:
 		return !c.Erased || thread.HasClaimsOf(c.Floor), nil
 	}
-	decidedSince := c.Decision != nil && c.Decision.Time.UnixMicro() > started && c.Decision.Actor != store.RepairActor
+	decidedSince := a.job.PredatesDecision(&c.Comment, time.Now()) && c.Decision.Actor != store.RepairActor
 	return (c.Status == store.Approved || c.Status == store.Pending) && c.Author.Kind != store.Staff && !decidedSince, nil
 }
 

@@ -98,7 +98,7 @@ func (d *Desk) leftJobs() (jobs []*writer.Job, err error) {
 	scanErr := d.store.Values(writer.JobPrefix, "", func(v store.Value) bool {
 		job := new(writer.Job)
 		err = errors.Join(err, json.Unmarshal([]byte(v.Text), job))
-		if started, valid := writer.TimeOf(job.ID); valid && time.Since(time.UnixMicro(started)).Abs() >= leftAfter {
+		if _, valid := writer.TimeOf(job.ID); valid && time.Since(job.Began()).Abs() >= leftAfter {
 			jobs = append(jobs, job)
 		}
 		return true
