@@ -16,14 +16,15 @@ type checkCommand struct {
 
 func (c *checkCommand) Run(ctx context.Context) error {
 	if c.Repair {
-		return repair(ctx, c.Data)
+		return repair(c.Data, func(tell node.Repairs) (node.Checked, error) { return node.Repair(ctx, c.Data, tell) })
 	}
 	return check(ctx, c.Data)
 }
 
-func repair(ctx context.Context, dir string) error {
+// repair prints what mend does to dir, and fails if anything is lost or still damaged.
+func repair(dir string, mend func(node.Repairs) (node.Checked, error)) error {
 	bar, lost := progress.Count("threads checked", 0), 0
-	checked, err := node.Repair(ctx, dir, node.Repairs{
+	checked, err := mend(node.Repairs{
 		Checked: func(problem error) {
 			if bar.Add(1); problem != nil {
 				bar.Printf("not repaired: %v", problem)

@@ -52,6 +52,8 @@ type Ancestry struct {
 	Incomplete bool `json:"incomplete,omitempty"`
 	// Branch is random. It tells apart two stores that were restored from one source.
 	Branch string `json:"branch"`
+	// SourceBranch is the source's own Branch, if that had been restored too.
+	SourceBranch string `json:"source_branch,omitempty"`
 }
 
 // manifestWithChecksum is the file. Another salt or tracking parameter would give authors and threads other names.

@@ -41,13 +41,21 @@ type repairer struct {
 // itself, and does not give way to a daemon. An error means that the store cannot be opened.
 func Repair(ctx context.Context, dir string, tell Repairs) (checked Checked, err error) {
 	n := &Node{Dir: filepath.Clean(dir), fs: disk.OS{}}
-	r := repairer{n, tell, filepath.Join(n.Dir, damagedDir, time.Now().UTC().Format("2006-01-02T150405.000"))}
 	defer func() { err = errors.Join(err, n.Close()) }()
 	if err := n.claim(Options{MustExist: true, Visitor: true}); err != nil {
 		return checked, err
 	} else if n.Manifest.Stream != 0 {
 		return checked, fmt.Errorf("%s belongs to a cluster, from which a repair would make it differ: restore another node's backup instead", n.Dir)
 	}
+	return newRepairer(n, tell).run(ctx)
+}
+
+func newRepairer(n *Node, tell Repairs) repairer {
+	return repairer{n, tell, filepath.Join(n.Dir, damagedDir, time.Now().UTC().Format("2006-01-02T150405.000"))}
+}
+
+// run needs the directory to be locked, and its parts closed.
+func (r repairer) run(ctx context.Context) (checked Checked, err error) {
 	if err := r.recover(); err != nil {
 		return checked, err
 	}
@@ -55,7 +63,7 @@ func Repair(ctx context.Context, dir string, tell Repairs) (checked Checked, err
 		if checked, err = r.mendStore(ctx); err != nil {
 			return err
 		}
-		return n.Reindex(ctx)
+		return r.Reindex(ctx)
 	})
 	return checked, err
 }
