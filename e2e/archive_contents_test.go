@@ -44,7 +44,7 @@ func (r *archiveRig) awkwardTextArrivesIntact() {
 	Equal(r.t, "attributes", r.query("SELECT COUNT(*), COUNT(DISTINCT name) FROM comment_data"), "40|5")
 
 	restored := r.withNewDir()
-	restored.archiver("restore").expect(r.t, 0, "restored 8 comments in 8 threads")
+	restored.archiver("restore").expect(r.t, 0, "restored 8 comments in 8 threads", "The archive ends at", "revocations")
 	d := serve(r.t, restored.dir)
 	for key, text := range texts {
 		Equal(r.t, "a restored text is the same", Must(d.List(key, "")).Comments[0].Text == text, true)

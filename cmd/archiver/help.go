@@ -23,7 +23,7 @@ Examples:
 }
 
 func (restoreCommand) Help() string {
-	return `The directory must be empty or missing. Ids and floors are kept; generated secrets are not.
+	return `The directory must be empty or missing. Ids and floors are kept; generated secrets are not. Whatever the archive had not reached is undone, erasures, removals and revocations too.
 
 Examples:
 

@@ -6,9 +6,11 @@ import (
 	"errors"
 	"fmt"
 	"os"
+	"time"
 
 	"commentd/internal/archive"
 	"commentd/internal/config"
+	"commentd/internal/node"
 )
 
 type commands struct {
@@ -99,6 +101,7 @@ func (c *restoreCommand) Run(ctx context.Context) error {
 	if err != nil {
 		return err
 	}
+	fmt.Fprintln(os.Stderr, node.RestoreNotice("The archive ends", restored.LastCommand, time.Now()))
 	if _, err = fmt.Printf("restored %d comments in %d threads\n", restored.Comments, restored.Threads); restored.Gaps > 0 {
 		return fmt.Errorf("the archive had %d gaps; %s holds all the rest, and can be served", restored.Gaps, c.Data)
 	}

@@ -13,7 +13,11 @@ import (
 )
 
 // Restored is the outcome of Restore.
-type Restored struct{ Threads, Comments, Gaps int }
+type Restored struct {
+	Threads, Comments, Gaps int
+	// LastCommand is the time of the last command that the archive holds, or else of its archiver's last sign of life.
+	LastCommand time.Time
+}
 
 type restorer struct {
 	Restored
@@ -42,6 +46,12 @@ func Restore(ctx context.Context, dir string, db Database, report func(string)) 
 		return Restored{}, err
 	}
 	r := &restorer{conn: c, report: report}
+	var last string
+	if err := c.scan("SELECT COALESCE(command_at, heartbeat_at) FROM archive LIMIT 1", nil, &last); err != nil {
+		return Restored{}, err
+	} else if r.LastCommand, err = time.Parse(time.DateTime, last); err != nil {
+		return Restored{}, fmt.Errorf("read the time of the archive's last command: %w", err)
+	}
 	err = node.Restore(dir, s.manifest, s.position, func(n *node.Node) (bool, error) {
 		r.node = n
 		if err := r.fill(s); err != nil {
