@@ -11,7 +11,7 @@ Examples:
 }
 
 func (backupCommand) Help() string {
-	return `The copy is consistent, and includes the generated secrets, so only its owner can read the file. An older file of that name is replaced once the new one is whole.
+	return `The copy is consistent, and includes the generated secrets, so only its owner can read the file. The store is checked too. If it is damaged, FILE is left as it is, what can be read goes to FILE.damaged, and the exit status is 1. Otherwise the new file, once it is whole, replaces an earlier backup of the same store, and anything else only with --force.
 
 Examples:
 
@@ -20,16 +20,17 @@ Examples:
 }
 
 func (restoreCommand) Help() string {
-	return `The directory must be empty or missing. The backup's checksum is verified, and then the whole store.
+	return `The directory must be empty or missing. The backup's checksum is verified, and then the whole store. Whatever came after the backup is undone, erasures, removals and revocations too. With --repair it exits with 1 if anything is lost or still damaged.
 
 Examples:
 
 	commentd restore --data /var/lib/commentd.new /backups/comments.tar
-	zstd -dc comments.tar.zst | commentd restore --data restored -`
+	zstd -dc comments.tar.zst | commentd restore --data restored -
+	commentd restore --data restored --repair /backups/comments.tar.damaged`
 }
 
 func (checkCommand) Help() string {
-	return `It names each damaged file, and then exits with 1. With --repair it rebuilds indexes, the state table and the views, and exits with 1 if anything is lost or still damaged.
+	return `It changes nothing, and the daemon may be running. It names each damaged file, and then exits with 1. With --repair, for which the daemon must be stopped, it rebuilds indexes, the state table and the views, and exits with 1 if anything is lost or still damaged.
 
 Examples:
 

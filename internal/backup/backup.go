@@ -1,8 +1,8 @@
 // Package backup copies a data directory into one stream, and back.
 //
-// It asks nothing of the daemon, which may run, stop or start meanwhile. It pins the queue, which also
-// pauses packing, and copies the checkpoint, then the other files, then the queue from that checkpoint on.
-// Whatever changed under the copy is in that part of the queue, so restoring is recovery.
+// The daemon may run, stop or start meanwhile. A backup pins the queue, which also pauses packing, and
+// copies the checkpoint, then the other files, then the queue from that checkpoint on. Whatever changed
+// under the copy is in that part of the queue, so restoring is recovery.
 package backup
 
 import (
@@ -10,55 +10,69 @@ import (
 	"errors"
 	"fmt"
 	"io"
-	"io/fs"
-	"os"
-	"path/filepath"
-	"slices"
+	"log/slog"
+	"time"
 
-	"commentd/internal/disk"
 	"commentd/internal/node"
-	"commentd/internal/table"
-	"commentd/internal/writer"
-	"commentd/mq"
-	"commentd/store"
 )
 
-// Write writes a backup of dir. After an error, Restore refuses what has been written.
-func Write(ctx context.Context, dir string, w io.Writer) (err error) {
-	if _, err := node.ReadManifest(disk.OS{}, dir); err != nil {
+// ErrDamagedSource reports a stream that is complete, but holds only what could be read of a store that failed its check.
+var ErrDamagedSource = errors.New("the store is damaged, or could not be checked")
+
+// Source is a data directory to back up. All its fields must be set.
+type Source struct {
+	Dir string
+	// Check verifies the directory, as control.CheckForBackup does.
+	Check func(ctx context.Context, dir string, report func(problem error)) (node.Checked, error)
+	// Report is called with each problem of the store, and with nil for each thing that is sound.
+	Report func(problem error)
+	// Progress gets every byte of the backup too.
+	Progress io.Writer
+}
+
+// Write writes a backup to w. After ErrDamagedSource only a restore with repair takes what has been
+// written, and after any other error none does.
+func (s Source) Write(ctx context.Context, w io.Writer) error {
+	began := time.Now()
+	if err := s.write(ctx, w); err != nil {
 		return err
 	}
-	pin, err := mq.OpenPin(node.QueueDir(dir), mq.Options{})
+	s.record(began)
+	return nil
+}
+
+// write checks the store after copying it, so that damage which arises during the copy is found too.
+func (s Source) write(ctx context.Context, w io.Writer) error {
+	found := &findings{report: s.Report}
+	e, err := newEncoder(interruptible{ctx, io.MultiWriter(w, s.Progress)})
 	if err != nil {
 		return err
 	}
-	defer func() { err = errors.Join(err, pin.Close()) }()
-	if err := node.AwaitPacking(dir); err != nil {
+	if err := copyStore(ctx, s.Dir, e, found); err != nil {
 		return err
 	}
-	checkpoint, err := writer.ReadCheckpoint(disk.OS{}, dir)
-	if err != nil {
-		return err
-	}
-	c := copier{ctx: ctx, dir: dir, apart: []string{checkpoint.Name, store.StateDir, node.QueueDir("")}}
-	if c.encoder, err = newEncoder(interruptible{ctx, w}); err == nil && checkpoint.Content != nil {
-		err = c.addBytes(checkpoint.Name, checkpoint.Content)
-	}
-	if err != nil {
-		return err
-	}
-	if err := c.copyState(); err != nil {
-		return err
-	}
-	if err := c.copyTree("."); err != nil {
-		return err
-	}
-	if err := c.copyQueue(pin, checkpoint.Position); errors.Is(err, mq.ErrBehind) || errors.Is(err, fs.ErrNotExist) {
-		return fmt.Errorf("more was written during the backup than the queue retains: back up to something faster, or raise --retain-mb: %w", err)
+	if _, err := s.Check(ctx, s.Dir, found.note); ctx.Err() != nil {
+		return ctx.Err()
 	} else if err != nil {
+		found.note(fmt.Errorf("the store could not be checked: %w", err))
+	}
+	if found.Count == 0 {
+		return e.close()
+	}
+	if err := found.addTo(e); err != nil {
 		return err
 	}
-	return c.close()
+	if err := e.close(); err != nil {
+		return err
+	}
+	return fmt.Errorf("%w: %d problems are listed above", ErrDamagedSource, found.Count)
+}
+
+// record does not fail the backup, which is needed most when the store's disk is full.
+func (s Source) record(began time.Time) {
+	if err := node.RecordBackup(s.Dir, began); err != nil {
+		slog.Warn("the backup is good, but the daemon's metrics will not show it", "error", err)
+	}
 }
 
 // interruptible fails once its context has ended.
@@ -72,63 +86,4 @@ func (w interruptible) Write(p []byte) (int, error) {
 		return 0, err
 	}
 	return w.Writer.Write(p)
-}
-
-type copier struct {
-	*encoder
-	ctx   context.Context
-	dir   string
-	apart []string // what copyTree leaves to the other steps
-}
-
-func (c *copier) copyState() error {
-	snapshot, err := table.OpenSnapshot(c.ctx, disk.OS{}, filepath.Join(c.dir, store.StateDir))
-	for i := 0; i < len(snapshot) && err == nil; i++ {
-		err = c.add(filepath.Join(store.StateDir, snapshot[i].Name), snapshot[i], snapshot[i].Size)
-	}
-	return errors.Join(err, snapshot.Close())
-}
-
-// copyTree follows symbolic links, by which a part of the directory may lie on another disk.
-func (c *copier) copyTree(name string) error {
-	if node.Dispensable(name) || slices.Contains(c.apart, name) {
-		return nil
-	}
-	path := filepath.Join(c.dir, name)
-	info, err := os.Stat(path)
-	switch {
-	case err == nil && info.Mode().IsRegular():
-		err = c.copyFile(name)
-	case err == nil && info.IsDir():
-		var names []string
-		names, err = disk.OS{}.List(path)
-		for i := 0; i < len(names) && err == nil; i++ {
-			err = c.copyTree(filepath.Join(name, names[i]))
-		}
-	}
-	if errors.Is(err, fs.ErrNotExist) {
-		if _, gone := os.Lstat(path); errors.Is(gone, fs.ErrNotExist) { // it has expired, and is not a broken link
-			return nil
-		}
-	}
-	return err
-}
-
-func (c *copier) copyFile(name string) error {
-	return disk.With(disk.OS{}, filepath.Join(c.dir, name), disk.Read, func(f disk.File) error {
-		info, err := f.Stat()
-		if err != nil {
-			return err
-		}
-		return c.add(name, f, info.Size())
-	})
-}
-
-// copyQueue comes last: nothing reaches another file before it is in the queue.
-func (c *copier) copyQueue(pin *mq.Pin, after uint64) error {
-	paths, err := pin.Segments(after)
-	for i := 0; i < len(paths) && err == nil; i++ {
-		err = c.copyFile(filepath.Join(node.QueueDir(""), filepath.Base(paths[i])))
-	}
-	return err
 }

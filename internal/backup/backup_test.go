@@ -47,6 +47,14 @@ func newSite(t *testing.T, retainBytes int64) *site {
 	return s
 }
 
+// source checks through the open node, as a daemon's would be.
+func (s *site) source() backup.Source {
+	check := func(ctx context.Context, _ string, report func(error)) (node.Checked, error) {
+		return node.CheckPass{SkipViews: true}.Run(ctx, report, func(pass *node.CheckPass) ([]error, error) { return s.CheckStep(pass), nil })
+	}
+	return backup.Source{Dir: s.Dir, Check: check, Report: func(error) {}, Progress: io.Discard}
+}
+
 // post adds comments to old and new threads, each with a vote or a removal of an earlier one.
 func (s *site) post(count, size int) {
 	for range count {
@@ -84,7 +92,11 @@ func (m *meanwhile) Write(p []byte) (int, error) {
 }
 
 func restore(dir string, file []byte) (node.Checked, error) {
-	return backup.Restore(context.Background(), dir, "the.tar", bytes.NewReader(file), func(error) {})
+	r, err := backup.NewReader("the.tar", bytes.NewReader(file))
+	if err != nil {
+		return node.Checked{}, err
+	}
+	return r.Restore(context.Background(), dir, func(error) {})
 }
 
 func TestABackupOfAChangingStoreIsThatStoreAtOneCommand(t *testing.T) {
@@ -95,7 +107,7 @@ func TestABackupOfAChangingStoreIsThatStoreAtOneCommand(t *testing.T) {
 		s.post(8, 8<<10)
 		states[s.Queue.Last()] = contents(s.Node)
 	}}
-	OK(backup.Write(t.Context(), s.Dir, &file))
+	OK(s.source().Write(t.Context(), &file))
 
 	dir := t.TempDir()
 	Equal(t, "problems", Must(restore(dir, file.kept)).Problems, 0)
@@ -118,7 +130,7 @@ func TestABackupThatTheQueueOutrunsFails(t *testing.T) {
 	s := newSite(t, 64<<10)
 	s.post(20, 16<<10)
 	file := meanwhile{work: sync.OnceFunc(func() { s.post(30, 16<<10) })}
-	Contains(t, "the error", fmt.Sprint(backup.Write(t.Context(), s.Dir, &file)), "--retain-mb")
+	Contains(t, "the error", fmt.Sprint(s.source().Write(t.Context(), &file)), "--retain-mb")
 	_, err := restore(t.TempDir(), file.kept)
 	Contains(t, "the error", fmt.Sprint(err), "cut short")
 }
@@ -127,7 +139,7 @@ func smallBackup(t *testing.T) (*site, []byte) {
 	s := newSite(t, 0)
 	s.post(4, 10)
 	var file bytes.Buffer
-	OK(backup.Write(t.Context(), s.Dir, &file))
+	OK(s.source().Write(t.Context(), &file))
 	return s, file.Bytes()
 }
 
@@ -176,7 +188,7 @@ func TestABackupHasEveryFileButThoseThatAreDerived(t *testing.T) {
 		OK(os.WriteFile(filepath.Join(s.Dir, name), []byte(name), 0o600))
 	}
 	path, dir := filepath.Join(t.TempDir(), "b.tar"), t.TempDir()
-	OK(backup.WriteFile(t.Context(), s.Dir, path, io.Discard))
+	OK(s.source().WriteFile(t.Context(), path, false))
 	Equal(t, "the mode", Must(os.Stat(path)).Mode(), 0o600)
 	Equal(t, "comments", Must(restore(dir, Must(os.ReadFile(path)))).Comments, 4)
 	Equal(t, "the secret", string(Must(os.ReadFile(filepath.Join(dir, "site-secret")))), secret+"\n")
@@ -192,9 +204,9 @@ func TestAFailedBackupLeavesTheOlderOne(t *testing.T) {
 	OK(os.WriteFile(path, []byte("older"), 0o600))
 	ctx, cancel := context.WithCancel(t.Context())
 	cancel()
-	Equal(t, "interrupted", errors.Is(backup.WriteFile(ctx, s.Dir, path, io.Discard), context.Canceled), true)
+	Equal(t, "interrupted", errors.Is(s.source().WriteFile(ctx, path, false), context.Canceled), true)
 	Equal(t, "the file", string(Must(os.ReadFile(path))), "older")
 	Equal(t, "files", len(Must(os.ReadDir(filepath.Dir(path)))), 1)
-	Contains(t, "a file in the store", fmt.Sprint(backup.WriteFile(t.Context(), s.Dir, s.Dir+"/threads/b.tar", io.Discard)), "inside the data directory")
-	Contains(t, "a directory", fmt.Sprint(backup.WriteFile(t.Context(), s.Dir, t.TempDir(), io.Discard)), "not a plain file")
+	Contains(t, "a file in the store", fmt.Sprint(s.source().WriteFile(t.Context(), s.Dir+"/threads/b.tar", false)), "inside the data directory")
+	Contains(t, "a directory", fmt.Sprint(s.source().WriteFile(t.Context(), t.TempDir(), false)), "not a plain file")
 }

@@ -4,30 +4,58 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"io"
 	"os"
 	"path/filepath"
+	"time"
 
 	"commentd/internal/disk"
 )
 
-// WriteFile is Write to a file that only its owner can read. The file appears, or replaces an older
-// one, only once it is whole and durable. Every byte also goes to progress.
-func WriteFile(ctx context.Context, dir, path string, progress io.Writer) error {
+// damagedSuffix ends the name of the file that holds what could be read of a damaged store.
+const damagedSuffix = ".damaged"
+
+// WriteFile is Write to a file that only its owner can read. The file appears only once it is whole and
+// durable, and without force it replaces only an earlier backup of the same store. A damaged store
+// never replaces it: what can be read goes to a file beside it, which the error names.
+func (s Source) WriteFile(ctx context.Context, path string, force bool) (err error) {
 	if target, err := filepath.EvalSymlinks(path); err == nil {
 		path = target
 	}
-	if err := expectPlace(dir, path); err != nil {
+	if err := expectPlace(s.Dir, path); err != nil {
 		return err
 	}
-	temp, err := os.CreateTemp(filepath.Dir(path), "."+filepath.Base(path)+".*"+disk.TempSuffix)
+	removeAbandoned(path)
+	temp, err := createTemp(path)
 	if err != nil {
 		return fmt.Errorf("create %s: %w", path, err)
 	}
-	if err = Write(ctx, dir, io.MultiWriter(temp, progress)); err == nil {
-		err = temp.Sync()
+	defer func() { err = errors.Join(err, temp.Close()) }() // last, as that ends its lock
+
+	began := time.Now()
+	err = s.write(ctx, temp)
+	if errors.Is(err, ErrDamagedSource) {
+		if keepErr := keep(temp, path+damagedSuffix, true); keepErr != nil {
+			return errors.Join(err, keepErr)
+		}
+		return fmt.Errorf(`%w. %s has not been changed, and what could be read is in %s, for "commentd restore --repair"`, err, path, path+damagedSuffix)
+	} else if err != nil {
+		return errors.Join(err, os.Remove(temp.Name()))
 	}
-	if err = errors.Join(err, temp.Close()); err == nil {
+	if err := keep(temp, path, force); err != nil {
+		return err
+	}
+	s.record(began)
+	return nil
+}
+
+// keep gives a temporary file its name durably, or else removes it. It looks at the file that it
+// replaces only now, since another backup may have finished meanwhile.
+func keep(temp *os.File, path string, force bool) error {
+	err := temp.Sync()
+	if err == nil && !force {
+		err = expectSuperseded(path, temp.Name())
+	}
+	if err == nil {
 		err = os.Rename(temp.Name(), path)
 	}
 	if err != nil {

@@ -20,6 +20,7 @@ import (
 
 const (
 	signatureName = "commentd-backup"
+	findingsName  = "commentd-backup.damage"
 	checksumName  = "commentd-backup.sha256"
 
 	blockSize  = 512
@@ -59,9 +60,13 @@ func (e *encoder) add(name string, content io.ReaderAt, size int64) error {
 	}
 	n, err := io.CopyBuffer(e.tar, io.NewSectionReader(content, 0, size), e.buffer)
 	if err == nil && n < size {
-		return fmt.Errorf("%s was cut short while it was being copied: back up again", name)
+		return errCutShort(name)
 	}
 	return err
+}
+
+func errCutShort(name string) error {
+	return fmt.Errorf("%s was cut short while it was being copied: back up again", name)
 }
 
 func (e *encoder) close() error {
@@ -76,7 +81,8 @@ func (e *encoder) close() error {
 
 // decoder reads the files of a backup. None can be trusted until next has returned io.EOF.
 type decoder struct {
-	name   string // for errors
+	name   string    // for errors
+	began  time.Time // when the backup did
 	source *bufio.Reader
 	offset int64
 	sum    hash.Hash
@@ -92,8 +98,9 @@ func newDecoder(name string, r io.Reader) (*decoder, error) {
 		return nil, fmt.Errorf("%s is not a commentd backup; if it is compressed or encrypted, undo that first", name)
 	}
 	signature := make([]byte, wire.SignatureSize)
-	_, err := d.tar.Next()
+	header, err := d.tar.Next()
 	if err == nil {
+		d.began = header.ModTime
 		_, err = io.ReadFull(d.tar, signature)
 	}
 	if err != nil {

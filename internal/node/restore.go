@@ -1,6 +1,7 @@
 package node
 
 import (
+	"context"
 	"crypto/rand"
 	"errors"
 	"fmt"
@@ -48,25 +49,45 @@ func Restore(dir string, source Manifest, position uint64, fill func(*Node) (com
 }
 
 // RestoreFiles is Restore for a copy of a data directory's files, which unpack puts into dir and makes
-// durable. The store is recovered as after a power cut, and given to inspect. A failure leaves dir empty.
-func RestoreFiles(dir string, unpack func() error, inspect func(*Node) error) (err error) {
+// durable. The store is recovered as after a power cut, and checked. A failure leaves dir empty.
+func RestoreFiles(ctx context.Context, dir string, unpack func() error, report func(error)) (Checked, error) {
+	return restoreFiles(dir, unpack, func(n *Node) (Checked, error) {
+		if err := n.openParts(Options{Visitor: true}); err != nil {
+			return Checked{}, err
+		}
+		return n.Check(ctx, report)
+	})
+}
+
+// RepairFiles is RestoreFiles with Repair in place of the check.
+func RepairFiles(ctx context.Context, dir string, unpack func() error, tell Repairs) (Checked, error) {
+	return restoreFiles(dir, unpack, func(n *Node) (Checked, error) {
+		r := newRepairer(n, tell)
+		checked, err := r.run(ctx)
+		if err == nil && n.Writer.Place().Stream != 0 {
+			// It may now differ from the other nodes of its cluster, so it must not carry on in their stream.
+			err = r.opened(func() error { return n.Writer.EnterStream(0) })
+		}
+		return checked, err
+	})
+}
+
+func restoreFiles(dir string, unpack func() error, open func(*Node) (Checked, error)) (checked Checked, err error) {
 	n := &Node{Dir: filepath.Clean(dir), fs: disk.OS{}, Metrics: prometheus.NewRegistry()}
 	if err := n.beginRestore(); err != nil {
-		return errors.Join(err, n.Close())
+		return checked, errors.Join(err, n.Close())
 	}
 	if err = unpack(); err == nil {
 		n.Manifest, err = readManifestFile(n.fs, n.Dir)
 	}
-	if n.Manifest.fork(); err == nil {
-		err = n.openParts(Options{Visitor: true})
-	}
 	if err == nil {
-		err = inspect(n)
+		n.Manifest.fork()
+		checked, err = open(n)
 	}
 	if err != nil {
-		return errors.Join(err, n.Close(), n.abandonRestore())
+		return checked, errors.Join(err, n.Close(), n.abandonRestore())
 	}
-	return n.finishRestore(Ancestry{Position: n.Queue.Last(), Backup: true})
+	return checked, n.finishRestore(Ancestry{Position: n.Queue.Last(), Backup: true})
 }
 
 // fork begins the next epoch, in no cluster.
@@ -90,6 +111,7 @@ func (n *Node) abandonRestore() error {
 func (n *Node) finishRestore(from Ancestry) error {
 	m := n.Manifest
 	from.Epoch, from.Resumes, from.Branch = m.Epoch-1, n.Queue.Last(), rand.Text()
+	from.SourceBranch = m.Ancestry.Branch
 	m.Ancestry = from
 	if err := n.Close(); err != nil {
 		return err
