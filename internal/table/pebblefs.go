@@ -67,7 +67,10 @@ func (p pebbleFS) Stat(name string) (vfs.FileInfo, error)   { return withDevice(
 
 func (p pebbleFS) GetDiskUsage(dir string) (vfs.DiskUsage, error) {
 	free, err := p.Free(dir)
-	return vfs.DiskUsage{AvailBytes: uint64(free), TotalBytes: uint64(free)}, err
+	if err != nil {
+		return vfs.DiskUsage{}, vfs.ErrUnsupported // Pebble then goes by the last answer, and Flush reports the failure
+	}
+	return vfs.DiskUsage{AvailBytes: uint64(free), TotalBytes: uint64(free)}, nil
 }
 
 func (pebbleFS) PathBase(path string) string     { return filepath.Base(path) }

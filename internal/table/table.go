@@ -6,8 +6,11 @@ import (
 	"errors"
 	"fmt"
 	"log/slog"
+	"math"
+	"os"
 	"slices"
 	"strings"
+	"sync"
 	"sync/atomic"
 	"syscall"
 
@@ -24,11 +27,16 @@ var ErrUnreadable = errors.New("cannot read the table")
 
 // Table may be used from several goroutines.
 type Table struct {
-	fs       disk.FS
-	dir      string
-	db       *pebble.DB
-	dirty    atomic.Bool
-	failures chan error // of background work, for a Flush that is waiting
+	fs        *retryFS
+	dir       string
+	db        *pebble.DB
+	health    *health
+	scheduler *scheduler
+	dirty     atomic.Bool
+	unseen    atomic.Int64 // bytes that have been put since the scheduler was last signalled
+
+	flushing sync.Mutex
+	flushed  <-chan struct{} // of the last flush, if it has not been seen to end
 }
 
 // Open opens the table in dir, creating it if need be.
@@ -36,31 +44,56 @@ func Open(fsys disk.FS, dir string) (*Table, error) { return open(fsys, dir, fal
 
 // open with readOnly changes no file, and so fails where there is no table.
 func open(fsys disk.FS, dir string, readOnly bool) (*Table, error) {
-	t := &Table{fs: fsys, dir: dir, failures: make(chan error)}
+	h := newHealth(dir)
+	t := &Table{fs: &retryFS{FS: fsys, health: h}, dir: dir, health: h, scheduler: newScheduler(h)}
 	opts := &pebble.Options{
-		FS:                 pebbleFS{fsys},
+		FS:                 pebbleFS{t.fs},
 		DisableWAL:         true,
 		ReadOnly:           readOnly,
 		FormatMajorVersion: pebble.FormatTableFormatV6,
 		CacheSize:          32 << 20, // the memtables count against it
 		MemTableSize:       memTableBytes,
 		MaxOpenFiles:       128,
-		Logger:             logger{},
+		// Nothing can interrupt a write that Pebble has stalled, not even Close. So the table does the waiting itself.
+		MemTableStopWritesThreshold: 1 << 10,
+		L0StopWritesThreshold:       math.MaxInt32,
+		Logger:                      logger{},
 		EventListener: &pebble.EventListener{
-			BackgroundError: t.backgroundError,
-			// Pebble's default ends the process. The read that met the damage reports it.
+			BackgroundError: h.backgroundError,
+			FlushEnd:        func(info pebble.FlushInfo) { h.flushEnd(info); t.scheduler.signal() },
+			CompactionEnd:   func(info pebble.CompactionInfo) { h.end(&h.compaction, info.Err) },
+			// Pebble's default ends the process. The read or the background work that met the damage reports it.
 			DataCorruption: func(pebble.DataCorruptionInfo) {},
 		},
 	}
+	opts.Experimental.CompactionScheduler = t.scheduler
 	opts.Levels[0].FilterPolicy = bloom.FilterPolicy(10) // the other levels inherit it
 	var err error
-	if t.db, err = pebble.Open(dir, opts); err != nil {
+	if t.db, err = pebble.Open(dir, opts); err == nil {
+		go t.scheduler.run(t.db)
+	}
+	if hidden := t.fs.endOpening(); hidden != nil && err == nil {
+		err = errors.Join(hidden, t.Close())
+	} else if hidden != nil {
+		err = hidden
+	}
+	if err != nil {
 		if strings.Contains(err.Error(), "unknown format major version") { // Pebble has no value for this error
 			err = fmt.Errorf("%w: use a newer commentd", err)
 		}
 		return nil, fmt.Errorf("open the table in %s: %w", dir, err)
 	}
 	return t, nil
+}
+
+// Fault returns why nothing new should be put in the table, or nil: background work has met damage, the manifest
+// cannot be written, or a stall is not ending. All but damage pass by themselves. Reads go on, and so do Put and
+// Flush for as long as they can.
+func (t *Table) Fault() error {
+	if err := t.health.fault(); err != nil {
+		return fmt.Errorf("the table in %s: %w", t.dir, err)
+	}
+	return nil
 }
 
 // Get returns a copy of a key's value, or nil.
@@ -113,7 +146,8 @@ func Past(prefix []byte) []byte {
 	return end
 }
 
-// Put sets all the keys at once. An empty value removes its key.
+// Put sets all the keys at once. An empty value removes its key. During a stall it waits for background
+// work, and fails, with nothing done, if that does.
 func (t *Table) Put(values map[string][]byte) error {
 	if len(values) == 0 {
 		return nil
@@ -127,10 +161,23 @@ func (t *Table) Put(values map[string][]byte) error {
 			err = errors.Join(err, batch.Set([]byte(key), value, nil))
 		}
 	}
+	return t.commit(batch, err)
+}
+
+// commit ends a batch, whose filling may have failed.
+func (t *Table) commit(batch *pebble.Batch, err error) error {
+	size := batch.Len()
+	if err == nil {
+		err = t.health.admit(size)
+	}
 	if err == nil {
 		err = batch.Commit(pebble.NoSync)
+		t.dirty.Store(true)
+		if t.unseen.Add(int64(size)) >= memTableBytes/8 {
+			t.unseen.Store(0)
+			t.scheduler.signal()
+		}
 	}
-	t.dirty.Store(true)
 	if err = errors.Join(err, batch.Close()); err != nil {
 		return fmt.Errorf("write the table in %s: %w", t.dir, err)
 	}
@@ -139,6 +186,8 @@ func (t *Table) Put(values map[string][]byte) error {
 
 // Flush makes earlier Puts durable. After a failure they are still in memory, and it can be retried.
 func (t *Table) Flush() error {
+	t.flushing.Lock()
+	defer t.flushing.Unlock()
 	if !t.dirty.Swap(false) {
 		return nil
 	}
@@ -150,37 +199,55 @@ func (t *Table) Flush() error {
 }
 
 func (t *Table) flush() error {
-	// Pebble ends the process if it cannot write its manifest, so do not start what cannot finish.
+	// The last room is better left to the queue, which makes the same changes durable in less.
 	if free, err := t.fs.Free(t.dir); err != nil {
 		return err
 	} else if free < 2*memTableBytes {
 		return syscall.ENOSPC
 	}
-	flushed, err := t.db.AsyncFlush()
-	if err != nil {
-		return err
+	failures := t.health.flushFailures()
+	if t.flushed != nil { // each new flush takes a new memtable, so a retry first waits for the last
+		if err := t.health.awaitFlush(t.flushed, failures); err != nil {
+			return err
+		}
 	}
-	select {
-	case <-flushed:
-		return nil
-	case err := <-t.failures:
-		return err
+	err := t.health.admitFlush()
+	if err == nil {
+		t.flushed, err = t.db.AsyncFlush()
 	}
+	if err == nil {
+		err = t.health.awaitFlush(t.flushed, failures)
+	}
+	if err == nil {
+		t.flushed = nil
+	}
+	return err
 }
 
-// Close drops what has not been flushed.
-func (t *Table) Close() error { return t.db.Close() }
-
-func (t *Table) backgroundError(err error) {
-	select {
-	case t.failures <- err:
-	default:
-		slog.Error("background work on a table failed", "dir", t.dir, "error", err)
+// Close drops what has not been flushed. If the disk does not answer, it leaves the files as a kill would.
+func (t *Table) Close() error {
+	close(t.health.closing)
+	var closeErr error
+	closed := make(chan struct{})
+	go func() {
+		defer close(closed)
+		<-t.scheduler.stopped
+		closeErr = t.db.Close()
+	}()
+	if err := t.health.await(closed, func() (bool, error) { return false, nil }); err != nil {
+		t.fs.abandon(err)
+		return fmt.Errorf("close the table in %s: %w", t.dir, err)
 	}
+	return closeErr
 }
 
 type logger struct{}
 
 func (logger) Infof(string, ...any)              {}
 func (logger) Errorf(format string, args ...any) { slog.Error(fmt.Sprintf(format, args...)) }
-func (logger) Fatalf(format string, args ...any) { pebble.DefaultLogger.Fatalf(format, args...) }
+
+// Fatalf must not return. No failure of the disk gets here, thanks to retryFS: only Pebble's checks of its own logic do.
+func (logger) Fatalf(format string, args ...any) {
+	slog.Error("a table cannot go on: run commentd check", "error", fmt.Sprintf(format, args...))
+	os.Exit(1)
+}
