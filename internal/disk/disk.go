@@ -22,7 +22,7 @@ const (
 	Replace
 )
 
-// NoLimit is what FreeInodes returns for a file system that makes inodes as it needs them.
+// NoLimit is both counts of Inodes for a file system that makes inodes as it needs them.
 const NoLimit int64 = math.MaxInt64
 
 // ErrLocked is returned by Lock when someone else holds the lock.
@@ -42,8 +42,8 @@ type FS interface {
 	Lock(path string) (io.Closer, error)
 	// Free returns the bytes that can still be written below dir.
 	Free(dir string) (int64, error)
-	// FreeInodes returns how many more files and directories can be created below dir, or NoLimit.
-	FreeInodes(dir string) (int64, error)
+	// Inodes returns how many more files and directories can be created below dir, and how many in all.
+	Inodes(dir string) (free, total int64, err error)
 }
 
 // File is an open file or directory.

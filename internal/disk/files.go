@@ -4,6 +4,7 @@ import (
 	"errors"
 	"io"
 	"io/fs"
+	"iter"
 	"path/filepath"
 )
 
@@ -21,6 +22,22 @@ func With(fsys FS, path string, mode Mode, use func(File) error) error {
 
 // Sync makes a file's bytes, or a directory's names, durable.
 func Sync(fsys FS, path string) error { return With(fsys, path, Read, File.Sync) }
+
+// syncEach is SyncTree by syncing each changed file, the directories that lead to it, and then the root, which is open.
+func syncEach(fsys FS, root File, rootPath string, changed iter.Seq[string]) error {
+	synced := map[string]bool{filepath.Clean(rootPath): true}
+	for path := range changed {
+		for ; !synced[path]; path = filepath.Dir(path) {
+			if err := Sync(fsys, path); isMissing(err) {
+				continue // still being created, and so for the next sync
+			} else if err != nil {
+				return err
+			}
+			synced[path] = true
+		}
+	}
+	return root.Sync()
+}
 
 // ReadFile returns a whole file.
 func ReadFile(fsys FS, path string) (content []byte, err error) {

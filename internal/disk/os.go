@@ -83,21 +83,22 @@ func (OS) Free(dir string) (int64, error) {
 	return freeBytes(&stat), nil
 }
 
-// FreeInodes implements FS.
-func (OS) FreeInodes(dir string) (int64, error) {
+// Inodes implements FS.
+func (OS) Inodes(dir string) (free, total int64, err error) {
 	var stat unix.Statfs_t
 	if err := unix.Statfs(dir, &stat); err != nil {
-		return 0, pathError("statfs", dir, err)
+		return 0, 0, pathError("statfs", dir, err)
 	}
-	return freeInodes(&stat), nil
+	free, total = countInodes(&stat)
+	return free, total, nil
 }
 
-// freeInodes knows that a file system with no table of inodes, such as Btrfs, reports a total of none.
-func freeInodes(stat *unix.Statfs_t) int64 {
+// countInodes knows that a file system with no table of inodes, such as Btrfs, reports a total of none.
+func countInodes(stat *unix.Statfs_t) (free, total int64) {
 	if stat.Files == 0 {
-		return NoLimit
+		return NoLimit, NoLimit
 	}
-	return int64(min(stat.Ffree, math.MaxInt64))
+	return int64(min(stat.Ffree, math.MaxInt64)), int64(min(stat.Files, math.MaxInt64))
 }
 
 type osFile struct {

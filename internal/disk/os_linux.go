@@ -2,6 +2,7 @@ package disk
 
 import (
 	"cmp"
+	"fmt"
 	"iter"
 
 	"golang.org/x/sys/unix"
@@ -9,8 +10,19 @@ import (
 
 // SyncTree syncs the whole file system: one call, however many files changed. It reports
 // write-back errors that happened since the directory was opened, so keep it open.
-func (f osFile) SyncTree(iter.Seq[string]) error {
+func (f osFile) SyncTree(changed iter.Seq[string]) error {
+	var system unix.Utsname
+	if unix.Uname(&system) != nil || !syncfsReportsErrors(unix.ByteSliceToString(system.Release[:])) {
+		return syncEach(OS{}, f, f.Name(), changed)
+	}
 	return pathError("syncfs", f.Name(), unix.Syncfs(int(f.Fd())))
+}
+
+// syncfsReportsErrors takes a kernel's release. Before 5.8, syncfs succeeds even if nothing could be written.
+func syncfsReportsErrors(release string) bool {
+	var major, minor int
+	_, err := fmt.Sscanf(release, "%d.%d", &major, &minor)
+	return err == nil && (major > 5 || (major == 5 && minor >= 8))
 }
 
 // Sync leaves out the times of a file that is being written, which nothing relies on, and which can cost a write of their own.

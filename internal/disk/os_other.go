@@ -3,29 +3,12 @@
 package disk
 
 import (
-	"errors"
-	"io/fs"
 	"iter"
-	"path/filepath"
 
 	"golang.org/x/sys/unix"
 )
 
-// SyncTree syncs each changed file and the directories that lead to it.
-func (f osFile) SyncTree(changed iter.Seq[string]) error {
-	synced := map[string]bool{filepath.Clean(f.Name()): true}
-	for path := range changed {
-		for ; !synced[path]; path = filepath.Dir(path) {
-			if err := Sync(OS{}, path); errors.Is(err, fs.ErrNotExist) {
-				continue // still being created, and so for the next sync
-			} else if err != nil {
-				return err
-			}
-			synced[path] = true
-		}
-	}
-	return f.Sync()
-}
+func (f osFile) SyncTree(changed iter.Seq[string]) error { return syncEach(OS{}, f, f.Name(), changed) }
 
 func (osFile) Uncache(int64) {}
 

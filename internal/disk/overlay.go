@@ -280,5 +280,13 @@ func (l overlayLock) Close() error {
 // Free reports ample room, whatever the base has.
 func (*Overlay) Free(string) (int64, error) { return ample, nil }
 
-// FreeInodes reports no limit, whatever the base has.
-func (*Overlay) FreeInodes(string) (int64, error) { return NoLimit, nil }
+// Inodes reports no limit, whatever the base has.
+func (*Overlay) Inodes(string) (free, total int64, err error) { return NoLimit, NoLimit, nil }
+
+// Beneath returns the base of an Overlay, and any other file system as it is.
+func Beneath(fsys FS) FS {
+	if o, ok := fsys.(*Overlay); ok {
+		return o.base
+	}
+	return fsys
+}

@@ -77,11 +77,11 @@ func (f *FS) SetFree(bytes int64) { f.free.Store(bytes) }
 // Free implements disk.FS.
 func (f *FS) Free(string) (int64, error) { return f.free.Load(), nil }
 
-// SetFreeInodes sets what FreeInodes reports.
+// SetFreeInodes sets what Inodes reports as free.
 func (f *FS) SetFreeInodes(count int64) { f.inodes.Store(count) }
 
-// FreeInodes implements disk.FS.
-func (f *FS) FreeInodes(string) (int64, error) { return f.inodes.Load(), nil }
+// Inodes implements disk.FS.
+func (f *FS) Inodes(string) (free, total int64, err error) { return f.inodes.Load(), disk.NoLimit, nil }
 
 func (f *FS) ask(kind Kind, path string) error {
 	if hook := f.hook.Load(); hook != nil && *hook != nil {
