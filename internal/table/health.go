@@ -15,10 +15,8 @@ import (
 )
 
 const (
-	// stallPatience is how long a stall may last before it is a fault.
-	stallPatience = 10 * time.Second
-	// silentPatience is how long a caller waits for background work that neither writes nor fails.
-	silentPatience = 30 * time.Second
+	// patience is how long a caller waits for background work that neither writes nor fails.
+	patience = 30 * time.Second
 	// stallAllowance is how many bytes a stalled table still takes, so that a start can replay the queue into it.
 	stallAllowance = memTableBytes / 2
 )
@@ -26,21 +24,23 @@ const (
 // ErrStalled reports a table whose flushes or compactions do not keep up.
 var ErrStalled = errors.New("writes to the table have stalled")
 
+var errSilent = fmt.Errorf("%w: the disk does not answer", ErrStalled)
+
 // health is what is known of a table's background work. Left alone, Pebble repeats failed work at once
 // and for ever, and lets writes wait for it without limit.
 type health struct {
 	dir     string
 	closing chan struct{}
 
-	mu                            sync.Mutex
-	stallPatience, silentPatience time.Duration
-	changed                       chan struct{} // closed and replaced when a waiter should look again
-	progressed                    time.Time     // when background work last wrote
-	damage                        error         // it lasts until the table is closed
-	flush, compaction             retries
-	manifest, statistics          retries
-	stalledSince                  time.Time // zero if it is not
-	taken                         int       // bytes, since then
+	mu                   sync.Mutex
+	patience             time.Duration
+	changed              chan struct{} // closed and replaced when a waiter should look again
+	progressed           time.Time     // when background work last wrote
+	damage               error         // it lasts until the table is closed
+	flush, compaction    retries
+	manifest, statistics retries
+	stalledSince         time.Time // zero if it is not
+	taken                int       // bytes, since then
 }
 
 // retries is the run of failures of one kind of work.
@@ -57,8 +57,7 @@ type retries struct {
 
 func newHealth(dir string) *health {
 	return &health{
-		dir: dir, closing: make(chan struct{}), changed: make(chan struct{}),
-		stallPatience: stallPatience, silentPatience: silentPatience,
+		dir: dir, closing: make(chan struct{}), changed: make(chan struct{}), patience: patience,
 		flush:      retries{work: "flush", longest: time.Second},
 		manifest:   retries{work: "write the manifest", longest: time.Second},
 		compaction: retries{work: "compact", longest: 10 * time.Second},
@@ -168,12 +167,17 @@ func (h *health) blocked() error {
 	return nil
 }
 
+// patienceLeft starts anew with each write of background work, since a slow disk is no fault. It needs the lock.
+func (h *health) patienceLeft(began time.Time) time.Duration {
+	return h.patience - min(time.Since(began), time.Since(h.progressed))
+}
+
 func (h *health) fault() error {
 	h.mu.Lock()
 	defer h.mu.Unlock()
 	err := cmp.Or(h.damage, h.manifest.err, h.blocked())
-	if err == nil && !h.stalledSince.IsZero() && time.Since(h.stalledSince) >= h.stallPatience {
-		return ErrStalled
+	if err == nil && !h.stalledSince.IsZero() && h.patienceLeft(h.stalledSince) <= 0 {
+		return errSilent
 	}
 	return err
 }
@@ -184,12 +188,12 @@ func (h *health) await(done <-chan struct{}, settled func() (bool, error)) error
 	for began := time.Now(); ; {
 		h.mu.Lock()
 		ok, err := settled()
-		changed, left := h.changed, h.silentPatience-min(time.Since(began), time.Since(h.progressed))
+		changed, left := h.changed, h.patienceLeft(began)
 		h.mu.Unlock()
 		if ok || err != nil {
 			return err
 		} else if left <= 0 {
-			return fmt.Errorf("%w: the disk does not answer", ErrStalled)
+			return errSilent
 		}
 		select {
 		case <-done:

@@ -20,7 +20,11 @@ import (
 	"commentd/internal/disk"
 )
 
-const memTableBytes = 8 << 20
+const (
+	memTableBytes = 8 << 20
+	// flushMargin is the free space that a flush must leave.
+	flushMargin = 2 << 20
+)
 
 // ErrUnreadable wraps every error of Get, Read and Scan.
 var ErrUnreadable = errors.New("cannot read the table")
@@ -34,6 +38,7 @@ type Table struct {
 	scheduler *scheduler
 	dirty     atomic.Bool
 	unseen    atomic.Int64 // bytes that have been put since the scheduler was last signalled
+	unflushed atomic.Int64 // and since the last Flush
 
 	flushing sync.Mutex
 	flushed  <-chan struct{} // of the last flush, if it has not been seen to end
@@ -173,6 +178,7 @@ func (t *Table) commit(batch *pebble.Batch, err error) error {
 	if err == nil {
 		err = batch.Commit(pebble.NoSync)
 		t.dirty.Store(true)
+		t.unflushed.Add(int64(size))
 		if t.unseen.Add(int64(size)) >= memTableBytes/8 {
 			t.unseen.Store(0)
 			t.scheduler.signal()
@@ -199,10 +205,11 @@ func (t *Table) Flush() error {
 }
 
 func (t *Table) flush() error {
-	// The last room is better left to the queue, which makes the same changes durable in less.
+	// A flush that cannot finish would only take the last room from the queue.
+	bytes := t.unflushed.Load()
 	if free, err := t.fs.Free(t.dir); err != nil {
 		return err
-	} else if free < 2*memTableBytes {
+	} else if free < min(bytes+flushMargin, 2*memTableBytes) {
 		return syscall.ENOSPC
 	}
 	failures := t.health.flushFailures()
@@ -220,6 +227,7 @@ func (t *Table) flush() error {
 	}
 	if err == nil {
 		t.flushed = nil
+		t.unflushed.Add(-bytes)
 	}
 	return err
 }
