@@ -98,7 +98,12 @@ func explain(err error) (p *problem, log bool) {
 	}
 	errno, isErrno := errors.AsType[syscall.Errno](err)
 	damage, isDamage := errors.AsType[*disk.DamageError](err)
+	reason, hasReason := errors.AsType[writer.Reason](err)
 	switch {
+	case hasReason && isErrno:
+		return refusal(fasthttp.StatusServiceUnavailable, "storage", "%v: %v: %v", writer.ErrStorage, reason, errno), false
+	case hasReason:
+		return refusal(fasthttp.StatusServiceUnavailable, "storage", "%v: %v", writer.ErrStorage, reason), false
 	case errors.Is(err, writer.ErrStorage) && isErrno: // the writer has logged it
 		return refusal(fasthttp.StatusServiceUnavailable, "storage", "%v: %v", writer.ErrStorage, errno), false
 	case errors.Is(err, writer.ErrStorage):

@@ -141,6 +141,9 @@ func (w *Writer) awaitRoom() {
 
 // lastCheckpoint leaves nothing to replay, if it can.
 func (w *Writer) lastCheckpoint() error {
+	if w.opts.Refusal != nil {
+		return nil
+	}
 	c := &w.checkpoints
 	if c.running != nil {
 		w.endCheckpoint(<-c.running)

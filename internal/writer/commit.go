@@ -126,7 +126,13 @@ func (w *Writer) decide(batch *store.Batch, r *request, position uint64) []byte 
 	t := &w.turn
 	*t = turn{Batch: batch, now: date, tick: tick, version: version, rules: &w.rules, receipts: &w.receipts, addresses: t.addresses[:0]}
 	var events []byte
-	if events, r.err = batch.Command(position, func() error { return r.decider.decide(t) }); len(events) == 0 {
+	events, r.err = batch.Command(position, func() error {
+		if err := r.decider.decide(t); err != nil {
+			return err
+		}
+		return w.inodes.claim(batch, r)
+	})
+	if len(events) == 0 {
 		if t.rulesChanged {
 			w.rules = rules{}
 		}

@@ -2,10 +2,19 @@ package writer
 
 import (
 	"cmp"
+	"errors"
 	"fmt"
 	"log/slog"
 	"syscall"
+
+	"commentd/internal/disk"
+	"commentd/internal/table"
 )
+
+// Reason is a cause of ErrStorage that may be shown to anyone, as it names no path.
+type Reason string
+
+func (r Reason) Error() string { return string(r) }
 
 // setFault refuses every command from now until heal succeeds. Reads are not affected.
 func (w *Writer) setFault(err error) {
@@ -15,10 +24,11 @@ func (w *Writer) setFault(err error) {
 
 // heal tries to finish or redo whatever failed.
 func (w *Writer) heal() {
-	if w.fault == nil {
+	if w.fault == nil || w.opts.Refusal != nil {
 		return
 	}
-	if err := w.redo(); err != nil {
+	err := w.redo()
+	if err = cmp.Or(w.stateFault(), err); err != nil {
 		w.setFault(err)
 		return
 	}
@@ -44,14 +54,34 @@ func (w *Writer) redo() error {
 	return nil
 }
 
-// checkSpace keeps a reserve for checkpoints and for the moderators.
+// stateFault returns what the state table's background work has against more commands.
+func (w *Writer) stateFault() error {
+	switch err := w.store.Fault(); {
+	case disk.IsDamage(err):
+		return fmt.Errorf("%w: %w", Reason("its state table is damaged"), err)
+	case errors.Is(err, table.ErrStalled):
+		return fmt.Errorf("%w: %w", Reason("its state table has stalled"), err)
+	default:
+		return err
+	}
+}
+
+// checkSpace keeps a reserve for checkpoints and for the moderators, and makes sure that the state table takes writes.
 func (w *Writer) checkSpace() {
+	if w.fault == nil {
+		if err := w.stateFault(); err != nil {
+			w.setFault(err)
+		}
+	}
 	free, err := w.opts.FS.Free(w.dir)
 	if err == nil && free < w.opts.ReserveBytes {
 		err = fmt.Errorf("%d MiB are free and the reserve is %d MiB: %w", free>>20, w.opts.ReserveBytes>>20, syscall.ENOSPC)
 	}
-	if w.lowOnSpace = nil; err != nil {
+	w.lowOnSpace = nil
+	if err = cmp.Or(err, w.checkInodes()); err != nil {
 		w.lowOnSpace = fmt.Errorf("%w: %w", ErrStorage, err)
+	} else if w.opts.Propose != nil && w.inodes.low.Load() {
+		w.lowOnSpace = errFewInodes // a replica cannot refuse just some of what the others accept
 	}
 	w.publishTrouble()
 }

@@ -3,6 +3,8 @@ package writer
 import (
 	"github.com/prometheus/client_golang/prometheus"
 	"github.com/prometheus/client_golang/prometheus/promauto"
+
+	"commentd/internal/disk"
 )
 
 type metrics struct {
@@ -28,9 +30,21 @@ func (w *Writer) registerMetrics() {
 	w.metrics.checkpointed.Set(float64(w.checkpoints.position))
 	with.NewGaugeFunc(prometheus.GaugeOpts{Name: "commentd_commands_waiting", Help: "Commands waiting for the writer."},
 		func() float64 { return float64(len(w.posts) + len(w.others)) })
+	with.NewGaugeFunc(prometheus.GaugeOpts{
+		Name: "commentd_disk_free_inodes", Help: "Files that the data directory can still get, or 0 if that cannot be told.",
+	}, func() float64 {
+		free, _, _ := disk.Beneath(w.opts.FS).Inodes(w.dir)
+		return float64(free)
+	})
+	with.NewGaugeFunc(prometheus.GaugeOpts{
+		Name: "commentd_disk_inodes", Help: "Files that its file system can hold in all. Without a limit, both counts are 2^63.",
+	}, func() float64 {
+		_, total, _ := disk.Beneath(w.opts.FS).Inodes(w.dir)
+		return float64(total)
+	})
 	with.NewGaugeFunc(prometheus.GaugeOpts{Name: "commentd_ready", Help: "1 if posts can be taken, else 0."},
 		func() float64 {
-			if w.Ready() != nil {
+			if w.ReadyForNewThreads() != nil {
 				return 0
 			}
 			return 1

@@ -41,7 +41,10 @@ type Options struct {
 	// Reads counts the pages that have been served.
 	Reads func() uint64
 	// ReserveBytes is the free space below which nothing new is accepted: 64 MiB.
+	// It also sets the reserve of inodes.
 	ReserveBytes int64
+	// Refusal, if set, is why every command and every checkpoint is refused: nothing that FS takes would last.
+	Refusal error
 	// A checkpoint starts once this much has been queued (32 MiB), or this long after a change (30 s).
 	CheckpointBytes int64
 	CheckpointEvery time.Duration
@@ -81,6 +84,7 @@ type Writer struct {
 	proposed      atomic.Int64 // readers who wait for a replica
 	deadlines     deadlines
 	pace          pace
+	inodes        inodes
 
 	// The rest belongs to the writer's goroutine.
 	clock       int64 // the tick of the last command that changed anything, in Unix microseconds
@@ -142,6 +146,9 @@ func Open(dir string, queue *mq.Queue, s *store.Store, opts Options) (*Writer, e
 	}
 	w.applied.Store(queue.Last())
 	w.registerMetrics()
+	if opts.Refusal != nil {
+		w.setFault(opts.Refusal)
+	}
 	w.checkSpace()
 	go w.run()
 	return w, nil

@@ -1,0 +1,71 @@
+package writer
+
+import (
+	"fmt"
+	"log/slog"
+	"sync/atomic"
+	"syscall"
+
+	"commentd/store"
+)
+
+const (
+	// The reserve has an inode for this many of its bytes, but takes no more than a share of a small file system's.
+	reserveBytesPerInode = 64 << 10
+	reserveInodeShare    = 8
+	// CheckpointInodes are kept even from moderators, for the queue, the tables and the checkpoint.
+	CheckpointInodes = 32
+)
+
+var errFewInodes = fmt.Errorf("%w: %w: %w", ErrStorage, Reason("too few inodes are free for another thread"), syscall.ENOSPC)
+
+// inodes keeps a reserve of them. Since anyone can name new threads, a shortage refuses only what needs more files.
+type inodes struct {
+	free, reserve int64 // before the batch
+	claimed       int64 // by the batch, when that was last counted
+	low           atomic.Bool
+}
+
+// checkInodes runs between batches.
+func (w *Writer) checkInodes() error {
+	free, total, err := w.opts.FS.Inodes(w.dir)
+	if err != nil {
+		return err
+	}
+	i := &w.inodes
+	i.free, i.claimed = free, 0
+	i.reserve = max(min(w.opts.ReserveBytes/reserveBytesPerInode, total/reserveInodeShare), 2*CheckpointInodes)
+	switch low := free < i.reserve+store.InodesPerThread; {
+	case i.low.Swap(low) == low:
+	case low:
+		slog.Error("refusing new threads for want of inodes: commentd pack frees some", "free", free, "reserve", i.reserve)
+	default:
+		slog.Info("taking new threads again")
+	}
+	return nil
+}
+
+// claim refuses a command that has just been decided, if its files do not fit beside those of the batch so far.
+func (i *inodes) claim(batch *store.Batch, r *request) error {
+	allowed := i.free - i.reserve
+	if _, threads := batch.Size(); int64(threads)*store.InodesPerThread <= allowed {
+		return nil
+	}
+	if !r.grows && !r.reader {
+		allowed = i.free - CheckpointInodes
+	}
+	needed := batch.NewInodes()
+	if needed > max(allowed, i.claimed) {
+		return errFewInodes
+	}
+	i.claimed = needed
+	return nil
+}
+
+// ReadyForNewThreads is Ready, and also fails while only the threads that have their files take posts.
+func (w *Writer) ReadyForNewThreads() error {
+	if err := w.Ready(); err != nil || !w.inodes.low.Load() {
+		return err
+	}
+	return errFewInodes
+}
