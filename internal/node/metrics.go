@@ -4,6 +4,8 @@ import (
 	"github.com/prometheus/client_golang/prometheus"
 	"github.com/prometheus/client_golang/prometheus/collectors"
 	"github.com/prometheus/client_golang/prometheus/promauto"
+
+	"commentd/internal/disk"
 )
 
 func (n *Node) registerMetrics() {
@@ -19,7 +21,7 @@ func (n *Node) registerMetrics() {
 	gauge("commentd_position", "The last durable command.", func() int64 { return int64(n.Queue.Last()) })
 	gauge("commentd_queue_bytes", "Size of the queue's segments.", n.Queue.Bytes)
 	gauge("commentd_disk_free_bytes", "Free space for the data directory, or 0 if that cannot be told.", func() int64 {
-		free, _ := n.fs.Free(n.Dir)
+		free, _ := disk.Beneath(n.fs).Free(n.Dir)
 		return free
 	})
 	gauge("commentd_open_threads", "Threads that are mapped.", func() int64 { return int64(n.Store.OpenThreads()) })

@@ -6,15 +6,13 @@ import (
 	"errors"
 	"fmt"
 	"log/slog"
-	"net"
 	"os"
-	"path/filepath"
+	"runtime"
 	"time"
 
 	"golang.org/x/sync/errgroup"
 
 	"commentd/internal/api"
-	"commentd/internal/control"
 	"commentd/internal/demo"
 	"commentd/internal/disk"
 	"commentd/internal/identity"
@@ -38,7 +36,7 @@ type Command struct {
 	proxies        netrange.Set
 
 	CacheMB    uint16 `name:"cache-mb" default:"64" help:"Memory for rendered pages, in MiB."`
-	ReserveMB  uint32 `name:"reserve-mb" default:"64" help:"Refuse posts while the disk has fewer MiB free than this."`
+	ReserveMB  uint32 `name:"reserve-mb" default:"64" help:"Refuse posts while the disk has fewer MiB free than this, and new threads while it has fewer than 16 inodes for each."`
 	RetainMB   uint32 `name:"retain-mb" default:"1024" help:"The most that the queue keeps for a consumer that has fallen behind, in MiB."`
 	ExactPages uint16 `default:"100" help:"Pages at either end of a thread that are always exact."`
 
@@ -90,28 +88,63 @@ func (c *Command) Run(ctx context.Context) (err error) {
 	opts.Writer.ReserveBytes = int64(c.ReserveMB) << 20
 	opts.Queue.RetainBytes = int64(c.RetainMB) << 20
 	opts.Store.ExactPages = int(c.ExactPages)
+	kept := sockets{}
+	defer func() { err = errors.Join(err, kept.Close()) }()
+	for pause := lookForRoomEvery; ; pause = min(2*pause, longestReopenPause) {
+		s, err := c.openSite(ctx, opts)
+		if isFull(err) {
+			s, err = c.openInMemory(ctx, opts, err)
+		}
+		if err != nil {
+			return err
+		}
+		if err := errors.Join(c.serve(ctx, s, kept, pause), s.Close()); err != nil || ctx.Err() != nil {
+			return err
+		}
+		opts.MustExist = true
+	}
+}
+
+// site is an open data directory, and the server that answers for it.
+type site struct {
+	opened
+	server   *api.Server
+	inMemory bool
+}
+
+func (c *Command) openSite(ctx context.Context, opts node.Options) (*site, error) {
 	n, err := c.open(ctx, c.Data, opts)
 	if err != nil {
-		return err
+		return nil, err
 	}
-	defer func() { err = errors.Join(err, n.Close()) }()
-
-	server, err := c.newServer(n)
+	server, err := c.newServer(n, c.Demo && opts.Writer.Refusal == nil)
 	if err != nil {
-		return err
+		return nil, errors.Join(err, n.Close())
 	}
-	ctx, cancel := context.WithCancel(ctx)
+	return &site{opened: n, server: server}, nil
+}
+
+// serve returns once ctx ends or a listener fails. For a site in memory it also does once there is room, after the pause.
+func (c *Command) serve(outer context.Context, s *site, kept sockets, pause time.Duration) error {
+	ctx, cancel := context.WithCancel(outer)
+	defer cancel()
 	group, ctx := errgroup.WithContext(ctx)
-	group.Go(func() error { processors.Adjust(ctx, n.Writer.Stalled); return nil })
-	if err = c.start(ctx, group, n.Node, server); err == nil {
-		systemd.Ready()
-		systemd.Watch(ctx, n.Probe)
-		<-ctx.Done()
+	defer runtime.GOMAXPROCS(runtime.GOMAXPROCS(0)) // which the next Adjust takes for the number of cores
+	group.Go(func() error { processors.Adjust(ctx, s.Writer.Stalled); return nil })
+	if err := c.start(ctx, group, s, kept); err != nil {
+		cancel()
+		return errors.Join(err, group.Wait())
+	}
+	if s.inMemory {
+		group.Go(func() error { c.awaitRoom(ctx, s, pause); cancel(); return nil })
+	}
+	systemd.Ready()
+	systemd.Watch(ctx, s.Probe)
+	if <-ctx.Done(); outer.Err() != nil || !s.inMemory {
 		systemd.Stopping()
 		slog.Info("stopping")
 	}
-	cancel()
-	return errors.Join(err, group.Wait())
+	return group.Wait()
 }
 
 // expectStore enforces --no-create before a node of a cluster can create a stream.
@@ -127,7 +160,7 @@ func (c *Command) expectStore() error {
 	return fmt.Errorf("%w, and --no-create is set: check --data, and that its volume is mounted. "+remedy, err, c.Data)
 }
 
-func (c *Command) newServer(n opened) (*api.Server, error) {
+func (c *Command) newServer(n opened, seedDemo bool) (*api.Server, error) {
 	adminToken, err := secret(n.Node, "COMMENTD_ADMIN_TOKEN", "admin-token")
 	if err != nil {
 		return nil, err
@@ -145,7 +178,7 @@ func (c *Command) newServer(n opened) (*api.Server, error) {
 	if n.member != nil {
 		n.member.Share(siteSecret, os.Getenv("COMMENTD_JWT_SECRET"))
 	}
-	if c.Demo && (n.member == nil || n.member.Founded) {
+	if seedDemo && (n.member == nil || n.member.Founded) {
 		if err := demo.Seed(n.Node); err != nil {
 			return nil, err
 		}
@@ -160,35 +193,4 @@ func secret(n *node.Node, variable, file string) (string, error) {
 		return value, nil
 	}
 	return n.Secret(file)
-}
-
-// start opens each listener, and leaves it to the group.
-func (c *Command) start(ctx context.Context, group *errgroup.Group, n *node.Node, server *api.Server) error {
-	if socket, err := control.Listen(n); err != nil {
-		slog.Warn("other commands cannot reach this daemon", "error", err)
-	} else {
-		group.Go(func() error { return control.Serve(ctx, n, socket) })
-	}
-	listen := func(address string, side api.Side, message string) error {
-		listener, err := net.Listen("tcp", address)
-		if err != nil {
-			return err
-		}
-		group.Go(func() error { return server.Serve(ctx, listener, side) })
-		slog.Info(message, "url", fmt.Sprintf("http://%s/", listener.Addr()), "data", n.Dir)
-		if c.Demo && side == api.Public && os.Getenv("COMMENTD_ADMIN_TOKEN") == "" {
-			slog.Info("to moderate the demo, sign in with the admin's token",
-				"console", fmt.Sprintf("http://%s/admin/", listener.Addr()), "token_file", filepath.Join(n.Dir, "admin-token"))
-		}
-		return nil
-	}
-	if c.AdminListen != "" {
-		if err := listen(c.AdminListen, api.Private, "listening for operators"); err != nil {
-			return fmt.Errorf("--admin-listen: %w", err)
-		}
-	}
-	if err := listen(c.Listen, api.Public, "serving"); err != nil {
-		return fmt.Errorf("--listen: %w", err)
-	}
-	return nil
 }

@@ -1,0 +1,174 @@
+package e2e_test
+
+import (
+	"bufio"
+	"errors"
+	"fmt"
+	"os"
+	"os/exec"
+	"path/filepath"
+	"strings"
+	"sync"
+	"syscall"
+	"testing"
+
+	"commentd/internal/client"
+	"commentd/internal/disk"
+	. "commentd/internal/testbed"
+)
+
+// smallDisk is the root of a real file system of 48 MiB and 1,000 inodes.
+type smallDisk string
+
+// mountSmallDisk needs no privilege: the mount is in the namespaces of a process that ends with the test.
+func mountSmallDisk(t *testing.T) smallDisk {
+	dir := t.TempDir()
+	holder := exec.Command("unshare", "--map-root-user", "--mount", "sh", "-c", `mount -t tmpfs -o size=48m,nr_inodes=1000 small "$0" && echo && cat`, dir)
+	input, output := Must(holder.StdinPipe()), Must(holder.StdoutPipe())
+	err := holder.Start()
+	if err == nil {
+		t.Cleanup(func() { _, _ = input.Close(), holder.Wait() }) // its failure is reported below
+		_, err = bufio.NewReader(output).ReadByte()
+	}
+	if err != nil {
+		Lacking(t, "unshare, and the right to mount a tmpfs in a user namespace")
+	}
+	return smallDisk(fmt.Sprintf("/proc/%d/root%s", holder.Process.Pid, dir))
+}
+
+func (s smallDisk) data() string { return filepath.Join(string(s), "data") }
+
+func (s smallDisk) freeInodes() int64 {
+	free, _, err := disk.OS{}.Inodes(string(s))
+	OK(err)
+	return free
+}
+
+// fill takes all the bytes, or all the inodes.
+func (s smallDisk) fill(what string) {
+	ballast := filepath.Join(string(s), "ballast")
+	err, content := os.MkdirAll(ballast, 0o700), map[string][]byte{"bytes": make([]byte, 1<<20)}[what]
+	for i := len(Must(os.ReadDir(ballast))); err == nil; i++ {
+		err = os.WriteFile(filepath.Join(ballast, fmt.Sprint(i)), content, 0o600)
+	}
+	if !errors.Is(err, syscall.ENOSPC) {
+		panic(err)
+	}
+}
+
+func (s smallDisk) clear() { OK(os.RemoveAll(filepath.Join(string(s), "ballast"))) }
+
+func expectStorageRefusal(t *testing.T, what string, err error, reason string) {
+	t.Helper()
+	Contains(t, "the answer to "+what, fmt.Sprint(err), "503 storage", reason)
+}
+
+func TestARestartOnAFullDiskServesReadsAndThenWritesAgain(t *testing.T) {
+	t.Parallel()
+	for _, lacking := range []string{"bytes", "inodes"} {
+		for ending, end := range map[string]func(*daemon){"stop": func(d *daemon) { OK(d.Stop()) }, "kill": func(d *daemon) { d.Kill() }} {
+			t.Run(lacking+" after "+ending, func(t *testing.T) {
+				small := mountSmallDisk(t)
+				d := serve(t, small.data(), "--reserve-mb", "8")
+				var last client.Comment
+				for i := range 30 {
+					last = d.say(fmt.Sprint("comment ", i))
+				}
+				Must(d.admin().SetStatus("spam", last.ID))
+				Must(client.Call[any](d.admin(), "POST", "/api/v1/admin/bans", map[string]any{"author": last.Author.ID}))
+				want := Must(d.All("story"))
+				end(d)
+
+				for range 2 {
+					small.fill(lacking)
+					d = serve(t, small.data(), "--reserve-mb", "8")
+					Equal(t, "the comments", Must(d.All("story")), want)
+					Contains(t, "/readyz", d.readiness(), "503 storage", "disk was full")
+					_, err := d.Post(client.Draft{Thread: "story", Text: "into memory"})
+					expectStorageRefusal(t, "a post", err, "no space left")
+					_, err = d.admin().SetStatus("spam", want[0].ID)
+					expectStorageRefusal(t, "a moderator", err, "no space left")
+					metrics := string(Must(d.admin().Do("GET", "/metrics", nil)).Body)
+					Contains(t, "the metrics", metrics, "commentd_ready 0\n", fmt.Sprintf("commentd_disk_free_bytes %g\n", float64(Must(disk.OS{}.Free(d.dir)))))
+					run("commentd", "serve", "--data", d.dir, "--listen", "127.0.0.1:0").expect(t, 1, "stop that commentd first")
+					end(d)
+				}
+
+				small.fill(lacking)
+				d = serve(t, small.data(), "--reserve-mb", "8")
+				small.clear()
+				Eventually(t, "writes are taken again", func() bool {
+					// Not one connection may be refused meanwhile.
+					Equal(t, "the total", Must(d.List("story", "")).Total, len(want))
+					return d.readiness() == ""
+				})
+				Equal(t, "the next floor", d.say("with room again").Floor, 31)
+				_, err := d.As(last.Token).Post(client.Draft{Thread: "story", Text: "from a banned guest"})
+				Contains(t, "the answer to a banned guest", fmt.Sprint(err), "403 banned")
+				run("commentd", "export", "--data", d.dir).expect(t, 0, "with room again")
+				d.Kill()
+				run("commentd", "check", "--data", d.dir).expect(t, 0)
+				Equal(t, "comments after a kill", len(Must(serve(t, d.dir).All("story"))), len(want)+1)
+			})
+		}
+	}
+}
+
+func TestAFullDiskWithNoStoreIsNotServedAsAnEmptySite(t *testing.T) {
+	t.Parallel()
+	small := mountSmallDisk(t)
+	small.fill("inodes")
+	run("commentd", "serve", "--data", small.data(), "--listen", "127.0.0.1:0").expect(t, 1, "no space left")
+}
+
+func TestANodeThatStartsOnAFullDiskCatchesUpOnceThereIsRoom(t *testing.T) {
+	t.Parallel()
+	r, small := startNATS(t, 1, ""), mountSmallDisk(t)
+	a, b := r.node("a", t.TempDir()), r.node("b", small.data(), "--reserve-mb", "8")
+	b.say("before")
+	b.Kill()
+	small.fill("bytes")
+	b = r.launch("b", b.dir, "--reserve-mb", "8")
+	a.say("meanwhile")
+	Equal(t, "comments on the full node", len(Must(b.All("story"))), 1)
+	_, err := b.As("").Post(client.Draft{Thread: "story", Text: "refused"})
+	expectStorageRefusal(t, "a post", err, "disk was full")
+	small.clear()
+	b.awaitReadiness(t, "")
+	b.say("after")
+	Equal(t, "comments", strings.Count(expectAlike(t, a, b), `"text":`), 3)
+}
+
+func TestGuestsWhoNameNewThreadsLeaveTheReserveOfInodes(t *testing.T) {
+	t.Parallel()
+	const reserve = 1000 / 8
+	small := mountSmallDisk(t)
+	d := serve(t, small.data(), "--reserve-mb", "8")
+	first := d.say("before the flood")
+	var flood sync.WaitGroup
+	for guest := range 100 { // whose posts share batches
+		flood.Go(func() {
+			var err error
+			for i := 0; err == nil; i++ {
+				_, err = d.Post(client.Draft{Thread: fmt.Sprint("flood/", guest, "/", i), Text: fmt.Sprint("hello ", guest, " ", i)})
+			}
+			expectStorageRefusal(t, "a post to a new thread", err, "inodes")
+		})
+	}
+	flood.Wait()
+	for i := 0; d.readiness() == ""; i++ { // a batch counts on the worst, and so may have left some
+		_, _ = d.Post(client.Draft{Thread: fmt.Sprint("last/", i), Text: fmt.Sprint("last ", i)})
+	}
+	if free := small.freeInodes(); free < reserve-5 || free > reserve+5 {
+		t.Errorf("%d inodes are free, and the reserve is %d", free, reserve)
+	}
+	Contains(t, "/readyz", d.readiness(), "503 storage", "inodes")
+	Contains(t, "the metrics", string(Must(d.admin().Do("GET", "/metrics", nil)).Body), "commentd_ready 0\n", "commentd_disk_free_inodes 12", "commentd_disk_inodes 1000\n")
+	Equal(t, "the floor of a post to a thread that has its files", d.say("after the flood").Floor, 2)
+	Must(d.admin().SetStatus("spam", first.ID))
+
+	run("commentd", "pack", "--data", d.dir, "--older-than", "0s").expect(t, 0)
+	d.awaitReadiness(t, "")
+	Must(d.Post(client.Draft{Thread: "new", Text: "after packing"}))
+	OK(d.Stop())
+}
