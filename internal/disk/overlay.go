@@ -277,6 +277,22 @@ func (l overlayLock) Close() error {
 	return nil
 }
 
+// Held returns the bytes of changes that the overlay keeps for the files which have a name.
+func (o *Overlay) Held() (bytes int64) {
+	o.mu.Lock()
+	defer o.mu.Unlock()
+	for _, dir := range o.names {
+		for _, n := range dir {
+			if n != nil && n.changed.Load() {
+				n.mu.RLock()
+				bytes += int64(len(n.blocks)) * overlayBlock
+				n.mu.RUnlock()
+			}
+		}
+	}
+	return bytes
+}
+
 // Free reports ample room, whatever the base has.
 func (*Overlay) Free(string) (int64, error) { return ample, nil }
 

@@ -199,6 +199,9 @@ func TestAnOverlayKeepsOnlyWhatDiffers(t *testing.T) {
 	if grown := heapInUse() - before; grown > 64<<10 {
 		t.Errorf("the overlay holds %d bytes for a change of 7", grown)
 	}
+	if held := overlay.Held(); held != 4096 {
+		t.Errorf("the overlay counts %d bytes", held)
+	}
 	copy(content[8<<20:], "changed")
 	if !bytes.Equal(mapping.Bytes()[:len(content)], content) {
 		t.Error("the mapping has missed the change")
