@@ -70,6 +70,7 @@ func TestARestartOnAFullDiskServesReadsAndThenWritesAgain(t *testing.T) {
 			t.Run(lacking+" after "+ending, func(t *testing.T) {
 				small := mountSmallDisk(t)
 				d := serve(t, small.data(), "--reserve-mb", "8")
+				Must(client.Call[any](d.admin(), "PUT", "/api/v1/admin/threads", map[string]any{"thread": "story", "topics": []string{"town"}}))
 				var last client.Comment
 				for i := range 30 {
 					last = d.say(fmt.Sprint("comment ", i))
@@ -83,6 +84,9 @@ func TestARestartOnAFullDiskServesReadsAndThenWritesAgain(t *testing.T) {
 					small.fill(lacking)
 					d = serve(t, small.data(), "--reserve-mb", "8")
 					Equal(t, "the comments", Must(d.All("story")), want)
+					Eventually(t, "the board has them too", func() bool {
+						return Must(client.Call[client.Page](d.Client, "GET", "/api/v1/comments?topic=town", nil)).Total == len(want)
+					})
 					Contains(t, "/readyz", d.readiness(), "503 storage", "disk was full")
 					_, err := d.Post(client.Draft{Thread: "story", Text: "into memory"})
 					expectStorageRefusal(t, "a post", err, "no space left")

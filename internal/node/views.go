@@ -7,12 +7,29 @@ import (
 
 	"github.com/prometheus/client_golang/prometheus"
 
+	"commentd/internal/disk"
 	"commentd/internal/views"
 )
 
+// maxOverlayBytes is how large an overlay may grow before the views stop rebuilding in it.
+const maxOverlayBytes = 256 << 20
+
+// viewsWriter lets the views of a node in memory go on although writes are refused, as they take no room on the disk.
+type viewsWriter struct {
+	views.Writer
+	fs disk.FS
+}
+
+func (w viewsWriter) Ready() error {
+	if overlay, inMemory := w.fs.(*disk.Overlay); inMemory && overlay.Held() < maxOverlayBytes {
+		return nil
+	}
+	return w.Writer.Ready()
+}
+
 func (n *Node) openViews(opts views.Options) (err error) {
 	opts.FS = n.fs
-	if n.Views, err = views.Open(n.Dir, QueueDir(n.Dir), n.Store, n.Writer, opts); err != nil {
+	if n.Views, err = views.Open(n.Dir, QueueDir(n.Dir), n.Store, viewsWriter{n.Writer, n.fs}, opts); err != nil {
 		return err
 	}
 	n.parts = append(n.parts, n.Views)

@@ -41,11 +41,7 @@ func (c *Command) openInMemory(ctx context.Context, opts node.Options, full erro
 }
 
 // awaitRoom returns when it is time to open the directory again, or ctx has ended.
-func (c *Command) awaitRoom(ctx context.Context, s *site, pause time.Duration) {
-	// While writes are refused, the views follow the queue only if they are asked to.
-	if err := s.Views.Settle(ctx); err != nil && ctx.Err() == nil {
-		slog.Warn("boards and rankings may lack the last comments until there is room", "error", err)
-	}
+func (c *Command) awaitRoom(ctx context.Context, pause time.Duration) {
 	fsys := disk.OrOS(c.FS)
 	for wait := pause; sleep.For(ctx, wait); wait = lookForRoomEvery {
 		bytes, bytesErr := fsys.Free(c.Data)

@@ -136,7 +136,7 @@ func (c *Command) serve(outer context.Context, s *site, kept sockets, pause time
 		return errors.Join(err, group.Wait())
 	}
 	if s.inMemory {
-		group.Go(func() error { c.awaitRoom(ctx, s, pause); cancel(); return nil })
+		group.Go(func() error { c.awaitRoom(ctx, pause); cancel(); return nil })
 	}
 	systemd.Ready()
 	systemd.Watch(ctx, s.Probe)

@@ -218,6 +218,11 @@ func (v *Views) catchUp(ctx context.Context, awaited bool) (err error) {
 	}
 	job := yield.Begin()
 	for target, more := v.writer.Position(), true; more && ctx.Err() == nil; {
+		if v.progress.rebuilding { // which may take long, and all the room
+			if err := v.writer.Ready(); err != nil {
+				return err
+			}
+		}
 		begun := time.Now()
 		if err := v.step(); err != nil {
 			return err
