@@ -256,3 +256,16 @@ func TestAnOpenThatRunsOutOfSpaceFailsAndLosesNothing(t *testing.T) {
 		}
 	}
 }
+
+func TestAFloodThatOutrunsTheDiskOnlyWaits(t *testing.T) {
+	tab, err := table.Open(disk.OS{}, t.TempDir())
+	must(t, err)
+	value := noise(1, 64<<10)
+	for i := range 2000 {
+		put(t, tab, fmt.Sprint(i*7919%2000), value)
+		must(t, tab.Fault())
+	}
+	must(t, tab.Flush())
+	want(t, tab, "1999", value)
+	must(t, tab.Close())
+}
