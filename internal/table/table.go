@@ -113,7 +113,7 @@ func (t *Table) Read(key []byte, visit func(value []byte)) error {
 	if errors.Is(err, pebble.ErrNotFound) {
 		return nil
 	} else if err != nil {
-		return fmt.Errorf("%w in %s: %w", ErrUnreadable, t.dir, err)
+		return &ReadError{t.dir, err}
 	}
 	visit(value)
 	return closer.Close()
@@ -136,7 +136,7 @@ func (t *Table) Scan(first, end []byte, backwards bool, visit func(key, value []
 		err = iter.Close()
 	}
 	if err != nil {
-		return fmt.Errorf("%w in %s: %w", ErrUnreadable, t.dir, err)
+		return &ReadError{t.dir, err}
 	}
 	return nil
 }
