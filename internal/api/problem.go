@@ -7,6 +7,7 @@ import (
 	"log/slog"
 	"path/filepath"
 	"strconv"
+	"strings"
 	"syscall"
 
 	"github.com/valyala/fasthttp"
@@ -16,6 +17,7 @@ import (
 	"commentd/internal/moderation"
 	"commentd/internal/pages"
 	"commentd/internal/settings"
+	"commentd/internal/table"
 	"commentd/internal/views"
 	"commentd/internal/writer"
 	"commentd/store"
@@ -99,6 +101,7 @@ func explain(err error) (p *problem, log bool) {
 	errno, isErrno := errors.AsType[syscall.Errno](err)
 	damage, isDamage := errors.AsType[*disk.DamageError](err)
 	reason, hasReason := errors.AsType[writer.Reason](err)
+	unread, ofTable := errors.AsType[*table.ReadError](err)
 	switch {
 	case hasReason && isErrno:
 		return refusal(fasthttp.StatusServiceUnavailable, "storage", "%v: %v: %v", writer.ErrStorage, reason, errno), false
@@ -108,9 +111,12 @@ func explain(err error) (p *problem, log bool) {
 		return refusal(fasthttp.StatusServiceUnavailable, "storage", "%v: %v", writer.ErrStorage, errno), false
 	case errors.Is(err, writer.ErrStorage):
 		return refusal(fasthttp.StatusServiceUnavailable, "storage", "%v", writer.ErrStorage), false
+	case ofTable && table.Damaged(unread.Cause):
+		return refusal(fasthttp.StatusInternalServerError, "damaged", "the table %s is damaged, and the daemon's log says where", filepath.Base(unread.Dir)), true
 	case isDamage:
+		dir, file := filepath.Split(damage.Path) // a library's reason may repeat the path
 		return refusal(fasthttp.StatusInternalServerError, "damaged", "the file %s is damaged at offset %d: %s",
-			filepath.Base(damage.Path), damage.Offset, damage.Reason), true
+			file, damage.Offset, strings.ReplaceAll(damage.Reason, dir, "")), true
 	case isErrno:
 		return refusal(fasthttp.StatusServiceUnavailable, "storage", "the data directory cannot be read: %v", errno), true
 	}
