@@ -39,7 +39,7 @@ func TestInABrowser(t *testing.T) {
 		aQueueIsWorkedFromTheKeyboard, selectionsAndBansAreUndone, editedTextIsNotApprovedUnread, twoModeratorsSplitAQueue,
 		aSearchShowsItsProgress, aFailedDecisionStaysInTheQueue, moderatorsComeAndGo, threadsAndBansAreManaged, wordListsAreEdited,
 		settingsAreSavedAndCharted, markupStaysTextInTheConsole, theDemosConsoleFitsAPhone, theConsoleListsAClustersNodes,
-		theConsoleWarnsOfAnUntrustedProxy,
+		theConsoleWarnsOfAnUntrustedProxy, theConsoleSaysWhatUnfinishedWorkWaitsFor,
 	} {
 		name := runtime.FuncForPC(reflect.ValueOf(flow).Pointer()).Name()
 		t.Run(name[strings.LastIndex(name, ".")+1:], func(t *testing.T) {

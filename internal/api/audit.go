@@ -89,7 +89,7 @@ func (s *Server) undo(c call) error {
 	if undone.Job != nil {
 		outcome = s.node.Desk.Work(undone.Job)
 	}
-	return c.sendValue(fasthttp.StatusOK, map[string]any{"changed": outcome.Changed, "conflicts": idStrings(outcome.Conflicts), "done": outcome.Done})
+	return c.sendValue(fasthttp.StatusOK, withProgress(map[string]any{"changed": outcome.Changed, "conflicts": idStrings(outcome.Conflicts)}, outcome))
 }
 
 // staffWithReason is staff for a request whose body has a reason at most.

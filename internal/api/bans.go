@@ -75,7 +75,7 @@ func (s *Server) addBan(c call) error {
 	if banned.Job != nil {
 		outcome = s.node.Desk.Work(banned.Job)
 	}
-	return c.sendValue(fasthttp.StatusCreated, map[string]any{"id": banned.ID, "audit": banned.ID, "removed": outcome.Changed, "done": outcome.Done})
+	return c.sendValue(fasthttp.StatusCreated, withProgress(map[string]any{"id": banned.ID, "audit": banned.ID, "removed": outcome.Changed}, outcome))
 }
 
 // listBans gives those that are in force, oldest first.
@@ -124,5 +124,5 @@ func (s *Server) erase(c call) error {
 		return err
 	}
 	outcome := s.node.Desk.Work(job)
-	return c.sendValue(fasthttp.StatusOK, map[string]any{"erased": outcome.Changed, "done": outcome.Done})
+	return c.sendValue(fasthttp.StatusOK, withProgress(map[string]any{"erased": outcome.Changed}, outcome))
 }

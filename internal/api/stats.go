@@ -6,6 +6,7 @@ import (
 	"github.com/valyala/fasthttp"
 
 	"commentd/internal/disk"
+	"commentd/internal/identity"
 	"commentd/internal/node"
 	"commentd/store"
 )
@@ -30,6 +31,9 @@ func (s *Server) stats(c call) error {
 	}
 	if archiver, known := node.ReadHeartbeat(disk.OS{}, s.node.Dir); known {
 		reply["archive_lag_commands"] = max(s.node.Queue.Last(), archiver.Position) - archiver.Position
+	}
+	if c.caller.Role == identity.Admin && len(c.caller.Channels) == 0 {
+		reply["waiting_jobs"] = s.waitingJobs()
 	}
 	if s.opts.Cluster != nil {
 		reply["nodes"] = s.opts.Cluster.Nodes()

@@ -4,7 +4,8 @@
 import { fill, h } from "../widget/dom.js";
 import { get, lookUp, maxPage, send } from "./api.js";
 import { targetLink } from "./bans.js";
-import { action, dialog, heading, link, notify, reasonField } from "./controls.js";
+import { action, dialog, heading, link, reasonField } from "./controls.js";
+import { notifyUndone } from "./jobs.js";
 import { onBeat } from "./pulse.js";
 import { pagedRows, row } from "./rows.js";
 import { actorName, dateAndTime, nameOf, t, when } from "./words.js";
@@ -61,8 +62,7 @@ export async function auditPage({ signal }) {
   const undo = (entry) => dialog(t("undo"), [h("p", "subject", deed(entry)), h("p", "", t(entry.action === "ban" ? "undoBanHint" : "undoHint")), reasonField(t("undoReasonHint"))], {
     label: t("undo"),
     work: async ({ reason }) => {
-      const { changed, conflicts } = await send("POST", `audit/${entry.id}/undo`, { reason });
-      notify(conflicts.length ? t("undonePartly", changed, conflicts.length) : t("undone"), conflicts.length ? "bad" : "");
+      notifyUndone(await send("POST", `audit/${entry.id}/undo`, { reason }));
       await list.reload();
     },
   });

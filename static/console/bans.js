@@ -4,6 +4,7 @@
 import { fill, h } from "../widget/dom.js";
 import { get, send } from "./api.js";
 import { action, checkbox, dialog, field, heading, input, link, notify, reasonField, select, tag } from "./controls.js";
+import { banNotice } from "./jobs.js";
 import { pagedRows, row } from "./rows.js";
 import { actorName, dateAndTime, nameOf, t, when, widgetWords } from "./words.js";
 
@@ -70,8 +71,7 @@ export async function bansPage({ signal }) {
     return { rows: await Promise.all(bans.map(draw)), next };
   }, signal);
   const add = () => askBan(undefined, false, async (ban) => {
-    const { removed, done } = await send("POST", "bans", ban);
-    notify(t(done ? "banned" : "bannedSoFar", removed));
+    notify(...banNotice(await send("POST", "bans", ban)));
     await list.reload();
   });
   await list.reload();

@@ -7,6 +7,7 @@ import { recentDecisions } from "./audit.js";
 import { askBan } from "./bans.js";
 import { commandButton, listenForKeys } from "./commands.js";
 import { action, addressOf, attempt, dialog, field, form, heading, input, notify, reasonField, select, submitButton } from "./controls.js";
+import { erasureNotice } from "./jobs.js";
 import { onBeat } from "./pulse.js";
 import { recall, remember } from "./storage.js";
 import { nameOf, t, widgetWords } from "./words.js";
@@ -63,8 +64,7 @@ function authorTools(list, author) {
     label: t("eraseForGood"),
     danger: true,
     work: async ({ reason }) => {
-      const { erased, done } = await send("POST", `authors/${encodeURIComponent(author)}/erase`, { reason });
-      notify(t(done ? "erased" : "erasedSoFar", erased));
+      notify(...erasureNotice(await send("POST", `authors/${encodeURIComponent(author)}/erase`, { reason })));
       show(location.hash);
     },
   });

@@ -5,6 +5,7 @@ import { fill, h } from "../widget/dom.js";
 import { coversSite, get } from "./api.js";
 import { heading } from "./controls.js";
 import { emergencySwitches } from "./emergency.js";
+import { waitingList } from "./jobs.js";
 import { nodeList } from "./nodes.js";
 import { historyMS, onBeat, pulse } from "./pulse.js";
 import { lang, nameOf, t } from "./words.js";
@@ -57,6 +58,7 @@ export async function livePage({ signal }) {
   const charts = h("div", "panels");
   const model = h("p", "lead");
   const nodes = h("section", "nodes");
+  const jobs = h("section", "jobs");
   function draw() {
     // A decision asks out of turn, and a rate over a few milliseconds would mean nothing.
     /** @type {Stats[]} */
@@ -65,10 +67,11 @@ export async function livePage({ signal }) {
     const learned = history.at(-1)?.spam_model;
     fill(charts, Object.keys(measures).map((name) => chart(name, history)));
     fill(model, learned && t(learned.trained ? "modelTrained" : "modelLearning", learned.spam, learned.ham));
+    fill(jobs, waitingList(pulse.history.at(-1)?.waiting_jobs));
     fill(nodes, nodeList(pulse.history.at(-1)?.nodes));
   }
   const switches = coversSite() && emergencySwitches(await get("settings"), signal);
   onBeat(draw, signal);
   draw();
-  return [heading(nameOf("page", "live")), switches, charts, model, nodes];
+  return [heading(nameOf("page", "live")), switches, jobs, charts, model, nodes];
 }

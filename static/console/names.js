@@ -95,6 +95,11 @@ export const names = {
     lag: ["Lag of search and boards, in seconds", "搜索和专题的延迟（秒）"],
     archive: ["Lag of the archive, in commands", "归档延迟（命令数）"],
   },
+  job: {
+    erase: ["erasing an author", "抹除作者"],
+    remove: ["removing a ban's comments", "删除被封禁者的评论"],
+    reinstate: ["undoing a ban", "撤销封禁"],
+  },
   banner: {
     hold_all: ["Every new comment is being held for review.", "全站先审已开启，所有新评论须经审核。"],
     read_only: ["The site is read-only for readers.", "全站只读已开启，读者无法发表。"],

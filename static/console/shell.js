@@ -9,6 +9,7 @@ import { bansPage } from "./bans.js";
 import { commentsPage } from "./comments.js";
 import { action, heading, link, messageOf, notices, select } from "./controls.js";
 import { emergencies } from "./emergency.js";
+import { waitingBanner } from "./jobs.js";
 import { livePage } from "./live.js";
 import { moderatorsPage } from "./moderators.js";
 import { keepBeating, pulse } from "./pulse.js";
@@ -60,7 +61,7 @@ export function showShell(signal, signOut) {
     const proxies = pulse.history.at(-1)?.untrusted_proxies || [];
     const texts = [
       pulse.trouble, differing && t("nodesDiffer"), ...emergencies.map((name) => pulse.settings[name] && nameOf("banner", name)),
-      proxies.length > 0 && t("untrustedProxies", firstOf(proxies, 2)),
+      waitingBanner(pulse.history.at(-1)?.waiting_jobs), proxies.length > 0 && t("untrustedProxies", firstOf(proxies, 2)),
     ].filter(Boolean);
     if (texts.join("") !== banners.textContent) fill(banners, texts.map((text) => h("p", "", text)));
   }

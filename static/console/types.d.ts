@@ -88,6 +88,25 @@ export interface ClusterNode {
   other_secrets: boolean;
 }
 
+/** How far a ban, an erasure or an undo has come. */
+export interface Progress {
+  done: boolean;
+  waiting?: string[];
+  /** It is absent if the work only needs more time. */
+  cause?: string;
+}
+
+export interface Undone extends Progress {
+  changed: number;
+  conflicts: string[];
+}
+
+export interface WaitingJob {
+  id: string;
+  kind: string;
+  waiting: string[];
+}
+
 export interface Stats {
   time: string;
   queues: Record<string, number>;
@@ -97,6 +116,8 @@ export interface Stats {
   lag_seconds: number;
   archive_lag_commands?: number;
   untrusted_proxies: string[];
+  /** Only admins get these. */
+  waiting_jobs?: WaitingJob[];
   nodes?: ClusterNode[];
   spam_model: { trained: boolean; spam: number; ham: number };
 }

@@ -8,6 +8,7 @@ import { fill, h } from "../widget/dom.js";
 import { get, lookUp, send } from "./api.js";
 import { Card } from "./card.js";
 import { action, attempt, notify } from "./controls.js";
+import { banNotice, notifyUndone } from "./jobs.js";
 import { beat } from "./pulse.js";
 import { dateAndTime, nameOf, t } from "./words.js";
 
@@ -190,10 +191,10 @@ export class Worklist {
     }
   }
 
-  /** @type {(audit: string | undefined, cards: Card[], text: string) => void} */
-  record(audit, cards, text) {
+  /** @type {(audit: string | undefined, cards: Card[], text: string, kind?: "bad" | "") => void} */
+  record(audit, cards, text, kind = "") {
     if (audit) this.done.push({ audit, cards });
-    notify(text, "", audit && action("undo", t("undo"), () => this.undo()));
+    notify(text, kind, audit && action("undo", t("undo"), () => this.undo()));
   }
 
   /**
@@ -227,7 +228,7 @@ export class Worklist {
     const { author, address } = card.comment;
     const cards = [card, ...this.cards.filter(({ comment }) => ("author" in ban ? comment.author.id === author.id : comment.address === address))];
     const result = await this.change(cards, () => send("POST", "bans", ban));
-    this.record(result.audit, cards, t(result.done ? "banned" : "bannedSoFar", result.removed));
+    this.record(result.audit, cards, ...banNotice(result));
     if (!this.waits(card)) this.moveOn(cards);
   }
 
@@ -242,9 +243,9 @@ export class Worklist {
   async undo() {
     const last = this.done.at(-1);
     if (!last) return notify(t("nothingToUndo"));
-    const { changed, conflicts } = await this.change(last.cards, () => send("POST", `audit/${last.audit}/undo`));
+    const undone = await this.change(last.cards, () => send("POST", `audit/${last.audit}/undo`));
     this.done.pop();
-    notify(conflicts.length ? t("undonePartly", changed, conflicts.length) : t("undone"), conflicts.length ? "bad" : "");
+    notifyUndone(undone);
     this.goTo(this.byID.get(last.cards[0].comment.id));
   }
 }
