@@ -1,6 +1,7 @@
 package mq
 
 import (
+	"cmp"
 	"errors"
 	"fmt"
 	"path/filepath"
@@ -11,9 +12,18 @@ import (
 
 // Restart empties a damaged queue, which must not be open, provided that all its records are numbered done
 // or less. The segments move to the directory aside, and the next record is done+1. A consumer that had
-// not reached the end gets ErrBehind. Of opts, only FS is used.
-func Restart(dir string, done uint64, aside string, opts Options) error {
+// not reached the end gets ErrBehind. It is sure only if what is left shows that the queue ended at done, and not
+// merely nothing beyond. Of opts, only FS is used.
+func Restart(dir string, done uint64, aside string, opts Options) (sure bool, err error) {
 	d := directory{disk.OrOS(opts.FS), dir}
+	synced, err := d.readPublished()
+	if err = cmp.Or(err, disk.MkdirDurable(d.fs, d.cursorsPath())); err != nil {
+		return false, err
+	}
+	return synced == done && done > 0, d.restart(done, aside)
+}
+
+func (d directory) restart(done uint64, aside string) error {
 	firsts, err := d.listSegments()
 	if err != nil {
 		return err

@@ -182,22 +182,18 @@ func (b *Batch) view(d *draft) *view {
 // part at once. The events must be durable by now. After an error readers still see a whole
 // state of every thread, and the caller must call Apply again until it succeeds.
 func (b *Batch) Apply() ([]Change, error) {
-	var changes []Change
 	b.store.position.Store(b.position)
+	var changes []Change
+	err := b.applyAll()
 	for _, d := range b.order {
-		if len(d.writes.cells) == 0 {
-			continue
+		if len(d.writes.cells) > 0 {
+			d.thread.halfApplied = err != nil
+			d.thread.applying.Unlock()
+			changes = append(changes, d.change())
 		}
-		if err := b.apply(d); err != nil {
-			return nil, err
-		}
-		changes = append(changes, d.change())
 	}
-	if err := b.store.state.Put(b.state); err != nil {
+	if err != nil {
 		return nil, err
-	}
-	for _, d := range b.order {
-		d.thread.changing.Store(false)
 	}
 	if b.revises {
 		b.store.revision.Add(1)
@@ -206,12 +202,27 @@ func (b *Batch) Apply() ([]Change, error) {
 	return changes, nil
 }
 
+// applyAll leaves every changed thread's applying locked, even after an error.
+func (b *Batch) applyAll() (err error) {
+	for _, d := range b.order {
+		if len(d.writes.cells) == 0 {
+			continue
+		}
+		if d.thread.applying.Lock(); err == nil {
+			err = b.apply(d)
+		}
+	}
+	if err != nil {
+		return err
+	}
+	return b.store.state.Put(b.state)
+}
+
 func (b *Batch) apply(d *draft) error {
 	if d.applied {
 		return nil
 	}
 	t := d.thread
-	t.changing.Store(true)
 	if err := b.store.unfold(t); err != nil {
 		return err
 	}

@@ -130,7 +130,7 @@ func (s *Store) Key(slot Slot) string {
 func (s *Store) CatalogComplete() bool { return s.catalog.covers(math.MaxUint64) }
 
 // catalogSaveEvery is how many threads BuildCatalog may have to go over again after a crash.
-const catalogSaveEvery = 20_000
+const catalogSaveEvery = 10_000
 
 // BuildCatalog enters the threads of a store that was written without a catalog, or has lost it, going on from where
 // the last call ended. It calls entered after each. Nothing else may use the store meanwhile.

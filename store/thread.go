@@ -25,10 +25,11 @@ type thread struct {
 	middle      atomic.Pointer[middle]
 	described   atomic.Pointer[described]
 
-	// For Check: changing is set from a batch's first write to the thread until its keys are in the state table, and
-	// erasures counts the batches that have blanked records.
-	changing atomic.Bool
-	erasures atomic.Uint64
+	// applying is held by a batch from its first write to the thread until its keys are in the state table, and by Check
+	// while it copies the index. It guards halfApplied, which a batch that has failed leaves set.
+	applying    sync.Mutex
+	halfApplied bool
+	erasures    atomic.Uint64 // counts the batches that have blanked records
 
 	// reading is held by each reader from start to end, so that the writer can wait them out.
 	reading sync.RWMutex

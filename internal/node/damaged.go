@@ -7,6 +7,7 @@ import (
 	"path/filepath"
 
 	"commentd/internal/disk"
+	"commentd/mq"
 )
 
 // damagedDir is where Repair keeps the files that it has replaced, in a directory for each repair.
@@ -33,7 +34,7 @@ func (n *Node) removeNaming(dir, author string) error {
 		return err
 	}
 	for _, name := range names {
-		if kind := filepath.Ext(name); kind != ".dat" && kind != ".seg" {
+		if filepath.Ext(name) != ".dat" && !mq.IsSegment(name) {
 			continue
 		}
 		content, err := disk.ReadFile(n.fs, filepath.Join(dir, name))

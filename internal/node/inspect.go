@@ -6,12 +6,11 @@ import (
 	"io/fs"
 	"path/filepath"
 	"slices"
-	"strings"
 
 	"commentd/internal/disk"
 	"commentd/internal/settings"
-	"commentd/internal/table"
 	"commentd/internal/writer"
+	"commentd/mq"
 	"commentd/store"
 )
 
@@ -49,8 +48,6 @@ func (n *Node) expectState(checkpoint writer.Checkpoint) (store.State, error) {
 	switch {
 	case disk.IsDamage(err):
 		return state, fmt.Errorf("%w: %s", err, repairRemedy)
-	case table.Damaged(err):
-		return state, disk.Damage(dir, 0, "%v: %s", err, repairRemedy)
 	case err == nil && n.Manifest.Version > firstVersion && (!state.Stamped || state.Position < checkpoint.Position):
 		return state, disk.Damage(dir, 0, "it ends at command %d, and the checkpoint is at %d, so it is an older copy or has lost a file: %s",
 			state.Position, checkpoint.Position, repairRemedy)
@@ -62,7 +59,7 @@ func (n *Node) expectQueue() error {
 	names, err := n.fs.List(QueueDir(n.Dir))
 	if err != nil && !errors.Is(err, fs.ErrNotExist) {
 		return err
-	} else if !slices.ContainsFunc(names, func(name string) bool { return strings.HasSuffix(name, ".seg") }) {
+	} else if !slices.ContainsFunc(names, mq.IsSegment) {
 		return disk.Damage(QueueDir(n.Dir), 0, "its segments are missing: %s", repairRemedy)
 	}
 	return nil

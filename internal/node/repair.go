@@ -43,7 +43,7 @@ func Repair(ctx context.Context, dir string, tell Repairs) (checked Checked, err
 	n := &Node{Dir: filepath.Clean(dir), fs: disk.OS{}}
 	defer func() { err = errors.Join(err, n.Close()) }()
 	if err := n.claim(Options{MustExist: true, Visitor: true}); err != nil {
-		return checked, err
+		return checked, beyondRepair(err)
 	} else if n.Manifest.Stream != 0 {
 		return checked, fmt.Errorf("%s belongs to a cluster, from which a repair would make it differ: restore another node's backup instead", n.Dir)
 	}
@@ -102,20 +102,16 @@ func (r repairer) recover() error {
 // restartQueue gives up a damaged queue, unless there is a sign that it holds commands which the checkpoint does not cover.
 func (r repairer) restartQueue(damage *disk.DamageError) error {
 	checkpoint, err := r.expectCheckpoint()
-	queue := QueueDir(r.Dir)
 	if err != nil {
 		return err
 	} else if state, err := store.InspectState(r.fs, r.Dir); err != nil || checkpoint.Position < state.RepairedAt {
 		return beyondRepair(cmp.Or[error](err, damage))
 	}
-	_, unsure := r.fs.Stat(filepath.Join(queue, "synced"))
-	if err := disk.MkdirDurable(r.fs, filepath.Join(queue, "cursors")); err != nil {
-		return err
-	}
-	if err := mq.Restart(queue, checkpoint.Position, r.aside, mq.Options{}); err != nil {
+	sure, err := mq.Restart(QueueDir(r.Dir), checkpoint.Position, r.aside, mq.Options{})
+	if err != nil {
 		return beyondRepair(fmt.Errorf("%w, and %w", damage, err))
 	}
-	if unsure != nil {
+	if !sure {
 		r.Lost(fmt.Sprintf("the queue (%v), and with it any command after %d, unless the daemon had been stopped cleanly", damage, checkpoint.Position))
 	} else {
 		r.Mended(fmt.Sprintf("the queue, of which the store needed nothing more (%v)", damage))
@@ -175,7 +171,7 @@ func (r repairer) mendStore(ctx context.Context) (c Checked, err error) {
 			c.Problems++
 		}
 	}
-	note(r.Writer.Addresses().Check())
+	note(r.repairAddresses())
 	for _, damage := range r.Store.RepairPacks() {
 		r.Mended(fmt.Sprintf("a list or directory of the packs (%v)", damage))
 	}
@@ -209,6 +205,19 @@ func (r repairer) mendStore(ctx context.Context) (c Checked, err error) {
 	return c, cmp.Or(r.fs.Rename(filepath.Join(r.Dir, oldStateDir), filepath.Join(r.aside, store.StateDir)), disk.Sync(r.fs, r.Dir))
 }
 
+func (r repairer) repairAddresses() error {
+	damage := r.Writer.Addresses().Check()
+	if !disk.IsDamage(damage) {
+		return damage
+	}
+	losses, err := r.Writer.Addresses().Repair()
+	if r.tell(losses); err == nil {
+		r.Mended(fmt.Sprintf("the addresses (%v)", damage))
+		_, err = r.Writer.Checkpoint()
+	}
+	return err
+}
+
 // erasures returns when each erased person was last erased.
 func (r repairer) erasures() (erased map[string]time.Time, err error) {
 	erased = map[string]time.Time{}
@@ -228,7 +237,7 @@ func (r repairer) dropSegments() error {
 		return nil
 	}
 	for _, name := range segments {
-		if filepath.Ext(name) == ".seg" {
+		if mq.IsSegment(name) {
 			err = errors.Join(err, r.fs.Remove(filepath.Join(r.aside, name)))
 		}
 	}
@@ -244,6 +253,9 @@ func (r repairer) mendThread(slot store.Slot, refile bool, opts store.RepairOpti
 	comments, damage := r.Store.Check(slot, opts.Position)
 	if !disk.IsDamage(damage) {
 		return comments, damage
+	}
+	if errors.Is(damage, store.ErrAhead) {
+		r.Lost(fmt.Sprintf("what commands after %d did to settings, bans, moderators, addresses and the audit trail (%v)", opts.Position, damage))
 	}
 	losses, err := r.Store.Repair(slot, opts)
 	if r.tell(losses); err != nil {

@@ -30,7 +30,9 @@ func Inspect(fsys disk.FS, dir string, use func(*Table) error) error {
 		before, _ := manifests(fsys, dir) // open meets the same failure
 		t, err := open(unlocked{fsys}, dir, true)
 		if err = asDamage(dir, err); err == nil {
-			err = errors.Join(use(t), t.Close())
+			if err = errors.Join(use(t), t.Close()); errors.Is(err, ErrUnreadable) {
+				err = asDamage(dir, err)
+			}
 		}
 		if after, _ := manifests(fsys, dir); err == nil || maps.Equal(before, after) {
 			return err
@@ -49,7 +51,8 @@ func asDamage(path string, err error) error {
 	if err == nil || (ofSystem && errno != syscall.ENOENT) || strings.Contains(err.Error(), "use a newer commentd") {
 		return err
 	}
-	return disk.Damage(path, 0, "%s", strings.Join(strings.Fields(err.Error()), " "))
+	reason, _, _ := strings.Cut(err.Error(), "\n") // the other lines are for Pebble's authors
+	return disk.Damage(path, 0, "%s", reason)
 }
 
 // Files returns the paths of the sorted files that hold the table's keys.

@@ -33,6 +33,9 @@ const (
 	longestRest = 3 * time.Second
 )
 
+// lastRoom is the free space that is left to checkpoints whoever waits for the views.
+const lastRoom = 32 << 20
+
 // Writer is what the views need to know of the writer.
 type Writer interface {
 	Position() uint64
@@ -53,6 +56,7 @@ type Options struct {
 // Views may be read from any goroutine.
 type Views struct {
 	opts     Options
+	dir      string
 	store    *store.Store
 	writer   Writer
 	table    *table.Table
@@ -87,10 +91,11 @@ func Open(dir, queueDir string, s *store.Store, w Writer, opts Options) (_ *View
 	if opts.Now == nil {
 		opts.Now = time.Now
 	}
-	v := &Views{opts: opts, store: s, writer: w, settle: make(chan chan error), stopped: make(chan error, 1), savedAt: time.Now()}
+	opts.FS = disk.OrOS(opts.FS)
+	v := &Views{opts: opts, dir: dir, store: s, writer: w, settle: make(chan chan error), stopped: make(chan error, 1), savedAt: time.Now()}
 	v.leaders.Store(&leaders{})
 	v.freshAt.Store(time.Now().UnixMicro())
-	if v.table, err = table.Open(disk.OrOS(opts.FS), filepath.Join(dir, Dir)); err == nil {
+	if v.table, err = table.Open(opts.FS, filepath.Join(dir, Dir)); err == nil {
 		if err = v.loadProgress(); err != nil {
 			err = errors.Join(err, v.table.Close())
 		}
@@ -201,14 +206,23 @@ func (v *Views) run(ctx context.Context) error {
 	}
 }
 
+// mayRebuild keeps a rebuilding, which may write much, from taking the last room. An erasure cannot do without it.
+func (v *Views) mayRebuild(awaited bool) error {
+	refused := v.writer.Ready()
+	if refused == nil || !v.progress.rebuilding {
+		return nil
+	} else if free, err := disk.Beneath(v.opts.FS).Free(v.dir); err != nil || !awaited || free < lastRoom {
+		return refused
+	}
+	return nil
+}
+
 // catchUp works in short steps, and lets requests run between them. While the writer is crowded it
 // takes only one, unless somebody is waiting.
 func (v *Views) catchUp(ctx context.Context, awaited bool) (err error) {
 	// What room there is belongs to the moderators, for whom the views still follow the queue, in memory.
 	refused := v.writer.Ready()
-	if refused != nil && v.progress.rebuilding {
-		return refused
-	} else if refused != nil && !awaited {
+	if refused != nil && !awaited {
 		return nil
 	}
 	if v.busy == nil {
@@ -218,10 +232,8 @@ func (v *Views) catchUp(ctx context.Context, awaited bool) (err error) {
 	}
 	job := yield.Begin()
 	for target, more := v.writer.Position(), true; more && ctx.Err() == nil; {
-		if v.progress.rebuilding { // which may take long, and all the room
-			if err := v.writer.Ready(); err != nil {
-				return err
-			}
+		if err := v.mayRebuild(awaited); err != nil {
+			return err
 		}
 		begun := time.Now()
 		if err := v.step(); err != nil {

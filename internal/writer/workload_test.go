@@ -44,7 +44,7 @@ func (l *workload) step() {
 	switch rng.IntN(26) {
 	default:
 		post := &writer.Post{Time: l.now, Thread: thread, By: by, Text: fmt.Sprint("text ", rng.Int()), Parent: pick(rng, store.ID{}, store.ID{}, id),
-			Retry: writer.Retry{Key: rng.Uint64N(60), Body: rng.Uint64N(2)}, FirstTime: rng.IntN(8) == 0}
+			Retry: writer.Retry{Key: rng.Uint64N(60), Body: rng.Uint64N(2)}, FirstTime: rng.IntN(8) == 0, Title: by.ID + "'s title"}
 		posted, err := w.Post(post)
 		if l.note(posted, err); err == nil {
 			l.ids = append(l.ids, store.ID{Slot: posted.Slot, Floor: posted.Floor})
@@ -70,7 +70,8 @@ func (l *workload) step() {
 		l.note(w.DescribeThread(&writer.DescribeThread{Time: l.now, Staff: staff, Key: thread, Channel: pick(rng, nil, new(""), new("sport")),
 			Topics: pick(rng, nil, new([]string(nil)), &[]string{"storm"}), State: pick(rng, nil, new(store.Active), new(store.Active), new(store.Closed))}))
 	case 11:
-		change := map[string]json.RawMessage{"edit_seconds": []byte(pick(rng, "20", "null", "-1")), "moderation": []byte(pick(rng, `"pre"`, "null", "null"))}
+		change := map[string]json.RawMessage{"edit_seconds": []byte(pick(rng, "20", "null", "-1")), "moderation": []byte(pick(rng, `"pre"`, "null", "null")),
+			"trust_reader_titles": []byte("true")}
 		l.note(w.ChangeSettings(&writer.ChangeSettings{Time: l.now, Staff: staff, Change: change}))
 	case 12:
 		l.note(nil, w.ChangeWords(&writer.ChangeWords{Time: l.now, Staff: staff, Block: writer.ListChange{Clear: rng.IntN(4) == 0, Add: []string{by.ID, thread}}}))
@@ -85,7 +86,7 @@ func (l *workload) step() {
 		l.note(job, err)
 		l.jobs = append(l.jobs, *job)
 	case 16:
-		l.note(w.Step(&writer.Step{Time: l.now, Job: pick(rng, l.jobs...), IDs: pick(rng, nil, []store.ID{id}), Reported: pick(rng, nil, l.ids)}))
+		l.note(w.Step(&writer.Step{Time: l.now, Job: pick(rng, l.jobs...), IDs: pick(rng, nil, []store.ID{id}), Reported: pick(rng, nil, l.ids), Claims: true}))
 	case 17:
 		if rng.IntN(2) == 0 {
 			l.note(w.AddAccount(&writer.AddAccount{Time: l.now, Staff: staff, Account: identity.Account{Name: thread}, Digest: by.ID}))
