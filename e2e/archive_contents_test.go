@@ -28,7 +28,7 @@ func (r *archiveRig) awkwardTextArrivesIntact() {
 	}
 	var lines []importLine
 	for key, text := range texts {
-		lines = append(lines, importLine{"thread": key, "text": text, "name": "小王😀", "time": "2040-05-01T08:00:00.123456+02:00",
+		lines = append(lines, importLine{"thread": key, "text": text, "name": "小王😀", "time": "1969-05-01T08:00:00.123456+02:00",
 			"attrs": map[string]string{"a": "1", "A": "2", "a ": "3", "😀": `\`, "￮": "'"}})
 	}
 	r.importLines(lines...)
@@ -36,7 +36,7 @@ func (r *archiveRig) awkwardTextArrivesIntact() {
 	r.archiveAndVerify()
 	for key, text := range texts {
 		got := r.query("SELECT c.thread, name, created_at, text FROM threads t JOIN comments c USING (slot) WHERE t.thread = ? AND c.thread = ?", key, key)
-		if want := key + "|小王😀|2040-05-01 06:00:00.123456|" + text; got != want {
+		if want := key + "|小王😀|1969-05-01 06:00:00.123456|" + text; got != want {
 			r.t.Errorf("got %.200q, want %.200q", got, want)
 		}
 	}
@@ -87,6 +87,9 @@ func (r *archiveRig) everyKindOfEventSurvives() {
 			r.send(d.admin(), "PUT", "admin/words", map[string]any{"block": []string{"赌博"}, "review": []string{"pills"}})
 			r.send(d.admin(), "POST", "admin/bans", map[string]any{"cidr": "192.0.2.0/24", "reason": "a flood"})
 			r.send(d.admin(), "POST", "admin/moderators", map[string]any{"name": "Night desk"})
+			r.send(by(6), "POST", "comments", map[string]string{"thread": "claimed", "text": "hello", "title": "to be erased"})
+			r.archiver("run", "--once").expect(t, 0)
+			Equal(t, "threads with a reader's title", r.query("SELECT COUNT(*) FROM threads WHERE attrs LIKE '%to be erased%'"), "1")
 			r.send(d.admin(), "POST", "admin/authors/"+posted[6].Author.ID+"/erase", nil)
 		},
 	} {
@@ -99,6 +102,7 @@ func (r *archiveRig) everyKindOfEventSurvives() {
 		"edited|approved|1|1|1|0|\nedited while pending|pending|0|0|1|0|a look\ncomment 2|approved|0|0|0|0|\n"+
 			"comment 3|approved|0|0|0|0|\ncomment 4|deleted|0|0|0|1|\ncomment 5|spam|0|0|0|0|\n|deleted|0|0|0|0|")
 	Equal(t, "the erased author", r.query("SELECT name, erased FROM comments WHERE thread = 'news' AND floor = 7"), "|1")
+	Equal(t, "threads with an erased title", r.query("SELECT COUNT(*) FROM threads WHERE attrs LIKE '%to be erased%'"), "0")
 	Equal(t, "the reasons of reports", r.query("SELECT COUNT(*), MAX(reason) FROM reports"), "2|rude")
 	Equal(t, "the kinds of event made", len(r.queuedKinds()), int(store.LastKind))
 

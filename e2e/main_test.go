@@ -71,23 +71,42 @@ type daemon struct {
 
 func serve(t *testing.T, dir string, flags ...string) *daemon {
 	t.Helper()
-	d := start(t, append([]string{"commentd", "serve", "--data", dir, "--listen", "127.0.0.1:0", "--no-rate-limits"}, flags...)...)
-	d.dir = dir
+	d, err := tryServe(t, dir, flags...)
+	if err != nil {
+		t.Fatal(err)
+	}
 	return d
+}
+
+// tryServe returns the log of a daemon that does not start, as the error.
+func tryServe(t *testing.T, dir string, flags ...string) (*daemon, error) {
+	d, err := tryStart(t, append([]string{"commentd", "serve", "--data", dir, "--listen", "127.0.0.1:0", "--no-rate-limits"}, flags...)...)
+	if err == nil {
+		d.dir = dir
+	}
+	return d, err
 }
 
 func start(t *testing.T, words ...string) *daemon {
 	t.Helper()
-	process, base, err := child.Serve(command(words...))
+	d, err := tryStart(t, words...)
 	if err != nil {
 		t.Fatal(err)
+	}
+	return d
+}
+
+func tryStart(t *testing.T, words ...string) (*daemon, error) {
+	process, base, err := child.Serve(command(words...))
+	if err != nil {
+		return nil, err
 	}
 	t.Cleanup(func() {
 		if process.Kill(); strings.Contains(process.Log(), "DATA RACE") || t.Failed() {
 			t.Errorf("the daemon's log:\n%s", process.Log())
 		}
 	})
-	return &daemon{Process: process, Client: client.Client{Base: base}}
+	return &daemon{Process: process, Client: client.Client{Base: base}}, nil
 }
 
 func (d *daemon) admin() client.Client {
