@@ -30,6 +30,43 @@ groups:
         labels: {severity: ticket}
         annotations: {summary: "The disk has under 2 GiB free, or will be full within a day"}
 
+      - alert: CommentdFewInodes
+        expr: commentd_disk_free_inodes / commentd_disk_inodes < 0.15 or predict_linear(commentd_disk_free_inodes[6h], 86400) < 0
+        for: 30m
+        labels: {severity: ticket}
+        annotations: {summary: "The disk has under 15% of its inodes free, or will have none within a day"}
+
+      - alert: CommentdDamaged
+        expr: commentd_verify_problems > 0
+        labels: {severity: page}
+        annotations: {summary: "Files of the data directory are damaged, missing or older copies"}
+
+      - alert: CommentdNotVerified
+        expr: >
+          time() - commentd_verify_finished_timestamp_seconds > 7 * 86400
+          and time() - process_start_time_seconds{job="commentd"} > 7 * 86400
+        labels: {severity: ticket}
+        annotations: {summary: "The background check has not got through the store for a week"}
+
+      - alert: CommentdJobWaiting
+        expr: commentd_jobs_waiting > 0
+        for: 10m
+        labels: {severity: ticket}
+        annotations: {summary: "An erasure or a ban cannot reach some comments"}
+
+      - alert: CommentdBackupOld
+        # The metric is 0 until the first good backup. A time in the future was written by a wrong clock.
+        expr: abs(time() - commentd_last_backup_timestamp_seconds) > 26 * 3600 or commentd_last_backup_timestamp_seconds == 0
+        for: 1h
+        labels: {severity: ticket}
+        annotations: {summary: "No good backup has been taken for more than a day"}
+
+      - alert: CommentdUntrustedProxy
+        expr: commentd_untrusted_proxies > 0
+        for: 15m
+        labels: {severity: ticket}
+        annotations: {summary: "Requests come through a proxy that is not trusted, so its readers share one address"}
+
       - alert: CommentdSlowSyncs
         expr: rate(commentd_queue_append_seconds_sum[5m]) / rate(commentd_queue_append_seconds_count[5m]) > 0.1
         for: 10m

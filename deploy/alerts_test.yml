@@ -10,6 +10,11 @@ tests:
       - {series: 'commentd_requests_total{route="a",status="2xx"}', values: '0+1000x120'}
       - {series: 'commentd_requests_total{route="b",status="5xx"}', values: '0+1x60 100+50x60'}
       - {series: 'commentd_disk_free_bytes', values: '50000000000x60 50000000000-500000000x60'}
+      - {series: 'commentd_disk_inodes', values: '1000000x120'}
+      - {series: 'commentd_disk_free_inodes', values: '900000x60 100000x60'}
+      - {series: 'commentd_verify_problems', values: '0x60 3x60'}
+      - {series: 'commentd_untrusted_proxies', values: '0x20 1x10 0x28 2x60'}
+      - {series: 'commentd_jobs_waiting', values: '0x60 1x60'}
       - {series: 'commentd_queue_append_seconds_sum', values: '0+1x60 80+20x60'}
       - {series: 'commentd_queue_append_seconds_count', values: '0+100x120'}
       - {series: 'commentd_position', values: '0+100x120'}
@@ -21,6 +26,7 @@ tests:
       - {series: 'commentd_archiver_copying', values: '0x120'}
       - {series: 'commentd_archiver_damaged_threads', values: '0x60 1x60'}
     promql_expr_test:
+      - {expr: 'ALERTS{alertstate="firing"}', eval_time: 31m, exp_samples: []} # ten minutes of forged headers
       - {expr: ALERTS, eval_time: 59m, exp_samples: []}
       - expr: count by (alertname) (ALERTS{alertstate="firing"})
         eval_time: 119m
@@ -29,6 +35,10 @@ tests:
           - {labels: '{alertname="CommentdRefusesWrites"}', value: 1}
           - {labels: '{alertname="CommentdErrors"}', value: 1}
           - {labels: '{alertname="CommentdDiskFilling"}', value: 1}
+          - {labels: '{alertname="CommentdFewInodes"}', value: 1}
+          - {labels: '{alertname="CommentdDamaged"}', value: 1}
+          - {labels: '{alertname="CommentdJobWaiting"}', value: 1}
+          - {labels: '{alertname="CommentdUntrustedProxy"}', value: 1}
           - {labels: '{alertname="CommentdSlowSyncs"}', value: 1}
           - {labels: '{alertname="CommentdCheckpointStuck"}', value: 1}
           - {labels: '{alertname="CommentdRestarting"}', value: 1}
@@ -36,3 +46,32 @@ tests:
           - {labels: '{alertname="CommentdArchiverDown"}', value: 1}
           - {labels: '{alertname="CommentdArchiveBehind"}', value: 1}
           - {labels: '{alertname="CommentdArchiveMetDamage"}', value: 1}
+
+  - name: a backup is missed, was never taken, or is dated ahead
+    interval: 1m
+    input_series:
+      - {series: 'commentd_last_backup_timestamp_seconds{instance="nightly"}', values: '1x1439 86400x300'}
+      - {series: 'commentd_last_backup_timestamp_seconds{instance="missed"}', values: '1x1740'}
+      - {series: 'commentd_last_backup_timestamp_seconds{instance="never"}', values: '0x1740'}
+      - {series: 'commentd_last_backup_timestamp_seconds{instance="ahead"}', values: '1000000x1740'}
+    promql_expr_test:
+      - expr: count by (instance) (ALERTS{alertname="CommentdBackupOld",alertstate="firing"})
+        eval_time: 2h
+        exp_samples: [{labels: '{instance="never"}', value: 1}, {labels: '{instance="ahead"}', value: 1}]
+      - expr: count by (instance) (ALERTS{alertname="CommentdBackupOld",alertstate="firing"})
+        eval_time: 28h
+        exp_samples: [{labels: '{instance="never"}', value: 1}, {labels: '{instance="ahead"}', value: 1}, {labels: '{instance="missed"}', value: 1}]
+
+  - name: the background check stands still for a week
+    interval: 4m
+    input_series:
+      - {series: 'commentd_verify_finished_timestamp_seconds{job="commentd",instance="stuck"}', values: '0x2600'}
+      - {series: 'process_start_time_seconds{job="commentd",instance="stuck"}', values: '1x2600'}
+      - {series: 'commentd_verify_finished_timestamp_seconds{job="commentd",instance="sound"}', values: '0+240x2600'}
+      - {series: 'process_start_time_seconds{job="commentd",instance="sound"}', values: '1x2600'}
+      - {series: 'commentd_verify_finished_timestamp_seconds{job="commentd",instance="restarted"}', values: '0x2600'}
+      - {series: 'process_start_time_seconds{job="commentd",instance="restarted"}', values: '1x2000 480000x600'}
+    promql_expr_test:
+      - expr: count by (instance) (ALERTS{alertname="CommentdNotVerified",alertstate="firing"})
+        eval_time: 170h
+        exp_samples: [{labels: '{instance="stuck"}', value: 1}]
