@@ -47,10 +47,12 @@ var benchmarks = []struct {
 	{"start", startUp},
 	{"archive", archiving},
 	{"cluster", clusters},
+	{"paired", paired},
 }
 
 type measureCommand struct {
 	Bin      string        `default:"bin" help:"Where the binaries are."`
+	Against  string        `type:"existingdir" help:"Where the binaries of an earlier build are, for paired."`
 	Corpus   string        `help:"A file of comments, one a line. Without it, texts are generated."`
 	Duration time.Duration `default:"2s" help:"The length of one run."`
 	Runs     int           `default:"9" help:"Rounds of measurements, of which the median counts."`
