@@ -70,6 +70,7 @@ func (r *archiveRig) everyKindOfEventSurvives() {
 			r.vote(by(1), posted[0].ID, 1)
 			r.vote(by(2), posted[0].ID, -1)
 			r.vote(by(3), posted[0].ID, 1)
+			r.send(by(6), "POST", "comments", map[string]string{"thread": "claimed", "text": "hello", "title": "to be erased"})
 			r.send(by(1), "POST", "comments/"+posted[2].ID+"/report", map[string]string{"reason": "rude"})
 			r.send(by(6), "POST", "comments/"+posted[2].ID+"/report", map[string]string{"reason": "to be erased"})
 			r.send(d.admin(), "POST", "admin/comments/status", map[string]any{"ids": []string{posted[1].ID}, "status": "pending", "reason": "a look"})
@@ -87,8 +88,6 @@ func (r *archiveRig) everyKindOfEventSurvives() {
 			r.send(d.admin(), "PUT", "admin/words", map[string]any{"block": []string{"赌博"}, "review": []string{"pills"}})
 			r.send(d.admin(), "POST", "admin/bans", map[string]any{"cidr": "192.0.2.0/24", "reason": "a flood"})
 			r.send(d.admin(), "POST", "admin/moderators", map[string]any{"name": "Night desk"})
-			r.send(by(6), "POST", "comments", map[string]string{"thread": "claimed", "text": "hello", "title": "to be erased"})
-			r.archiver("run", "--once").expect(t, 0)
 			Equal(t, "threads with a reader's title", r.query("SELECT COUNT(*) FROM threads WHERE attrs LIKE '%to be erased%'"), "1")
 			r.send(d.admin(), "POST", "admin/authors/"+posted[6].Author.ID+"/erase", nil)
 		},

@@ -87,6 +87,6 @@ func (r *archiveRig) aCopyGoesRoundADamagedPack() {
 	r.outrun()
 	pack := Must(filepath.Glob(r.dir + "/packs/*.pack"))[0]
 	OK(os.Truncate(pack, 0))
-	r.archiver("run", "--once").expect(t, 1, "has been copied", "a pack of threads", pack)
+	r.archiver("run", "--once").expect(t, 1, "has been copied", `thread \"packed\"`, pack)
 	Equal(t, "what could be read", r.query("SELECT text FROM comments WHERE thread <> 'filler'"), "whole")
 }

@@ -36,7 +36,7 @@ func TestCommandsAndDaemonsTakeTurnsWithADirectory(t *testing.T) {
 
 	d := serve(t, dir)
 	OK(second.Wait())
-	run("commentd", "check", "--data", dir).expect(t, 1, "stop that commentd first")
+	run("commentd", "reindex", "--data", dir).expect(t, 1, "stop that commentd first")
 	send()
 	send()
 	OK(input.Close()) // nothing is written until all has been read and sorted

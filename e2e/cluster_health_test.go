@@ -5,6 +5,7 @@ import (
 	"crypto/elliptic"
 	"crypto/rand"
 	"crypto/x509"
+	"encoding/hex"
 	"encoding/pem"
 	"fmt"
 	"net"
@@ -17,11 +18,22 @@ import (
 	"time"
 
 	"commentd/internal/client"
+	"commentd/internal/table"
 	. "commentd/internal/testbed"
 )
 
 func threadFiles(dir, pattern string) []string {
 	return Must(filepath.Glob(filepath.Join(dir, "threads", "*", "*", pattern)))
+}
+
+// rob removes a directory's threads from the catalog too, so that only another node can show the loss.
+func rob(dir string) {
+	entries := map[string][]byte{}
+	for _, file := range threadFiles(dir, "*") {
+		entries["h"+string(Must(hex.DecodeString(filepath.Base(file)[:16])))] = nil
+		OK(os.Remove(file))
+	}
+	editState(dir, func(state *table.Table) { OK(state.Put(entries)) })
 }
 
 func TestClusterNodeStopsAtDamageAndOneThatDiffersIsNoticed(t *testing.T) {
@@ -38,9 +50,7 @@ func TestClusterNodeStopsAtDamageAndOneThatDiffersIsNoticed(t *testing.T) {
 	data := threadFiles(damaged.dir, "*.dat")[0]
 	sound := Must(os.ReadFile(data))
 	OK(os.WriteFile(data, []byte(strings.Replace(string(sound), "a text", "A TEXT", 1)), 0o600))
-	for _, file := range threadFiles(robbed.dir, "*") { // which no checksum can show
-		OK(os.Remove(file))
-	}
+	rob(robbed.dir)
 	damaged, robbed = r.node("damaged", damaged.dir), r.node("robbed", robbed.dir)
 
 	Must(a.SetStatus("deleted", first.ID))
@@ -120,9 +130,7 @@ func theConsoleListsAClustersNodes(b tab) {
 	b.see(".nodes .row:last-child", "At command 1")
 
 	OK(robbed.Stop())
-	for _, file := range threadFiles(robbed.dir, "*") {
-		OK(os.Remove(file))
-	}
+	rob(robbed.dir)
 	r.node("b", robbed.dir).say("on another floor")
 	b.see(".nodes .row:last-child", "Its data differs")
 	b.see(".banners", "data differs")

@@ -208,10 +208,11 @@ func (r *repair) describe(info Thread) {
 
 // copy writes one record, and does to its entry what its event did.
 func (r *repair) copy(rec record, e *Event) {
-	if rec.kind == ThreadSet {
+	switch rec.kind {
+	case ThreadSet:
 		r.describe(e.Thread)
 		return
-	} else if rec.kind == blankedThread {
+	case blankedThread:
 		r.append(blankedThread, 0, []byte(rec.body))
 		return
 	}
