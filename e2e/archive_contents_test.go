@@ -106,7 +106,7 @@ func (r *archiveRig) everyKindOfEventSurvives() {
 	Equal(t, "the kinds of event made", len(r.queuedKinds()), int(store.LastKind))
 
 	restored := r.withNewDir()
-	restored.archiver("restore").expect(t, 0, "restored 53 comments in 2 threads")
+	restored.archiver("restore").expect(t, 0, "restored 54 comments in 3 threads")
 	run("commentd", "check", "--data", restored.dir).expect(t, 0)
 	OK(os.WriteFile(filepath.Join(restored.dir, "site-secret"), Must(os.ReadFile(filepath.Join(r.dir, "site-secret"))), 0o600))
 	back := serve(t, restored.dir)
