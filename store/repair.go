@@ -31,8 +31,9 @@ const RepairActor = "repair"
 // state table again. It returns what could not be rebuilt, and then leaves copies of the old files aside, unless they
 // hold erased text. Nothing else may use the store meanwhile. Call RecountQueues and Sync after the last.
 func (s *Store) Repair(slot Slot, opts RepairOptions) (losses []string, err error) {
-	if err := s.expectCopy(slot); err != nil && !s.hasFile(slot) { // the pack may yet come back
-		return nil, catalogEntry{key: s.Key(slot)}.named(err)
+	packAway := catalogEntry{key: s.Key(slot)}.named(s.expectCopy(slot))
+	if packAway != nil && !s.hasFile(slot) {
+		return nil, packAway
 	}
 	if err := cmp.Or(putStamp(s.state, repairStamp, opts.Position), s.unpack(slot)); err != nil {
 		return nil, err
@@ -45,6 +46,8 @@ func (s *Store) Repair(slot Slot, opts RepairOptions) (losses []string, err erro
 	r := &repair{RepairOptions: opts, from: old, erased: map[uint32]bool{}, standIns: map[uint32]Comment{}}
 	if err := r.survey(); err != nil {
 		return nil, err
+	} else if r.hasGaps && packAway != nil { // it may yet come back, with the lost records at the offsets that they have now
+		return nil, packAway
 	}
 	temp := old.data.path + disk.TempSuffix
 	if err := disk.MkdirDurable(s.fs, filepath.Dir(temp)); err != nil {

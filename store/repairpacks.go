@@ -1,8 +1,8 @@
 package store
 
 import (
-	"bytes"
 	"cmp"
+	"errors"
 	"io/fs"
 	"path/filepath"
 
@@ -60,6 +60,9 @@ func (s *Store) unpack(slot Slot) error {
 				err = s.completeFiles(copied)
 			}
 			if err == nil {
+				err = s.fillGaps(copied)
+			}
+			if err == nil {
 				err = s.Sync()
 			}
 			if err != nil {
@@ -100,13 +103,24 @@ func (s *Store) completeFiles(copied folded) error {
 	if err == nil && dataErr == nil {
 		kept, err = disk.ReadFile(s.fs, base+dataSuffix)
 	}
-	if err != nil {
+	if err != nil || len(kept) >= len(copied.data) {
 		return err
 	}
-	// A replay leaves a hole at the start of a data file that it has to create.
-	hole := min(len(kept)-len(bytes.TrimLeft(kept, "\x00")), len(copied.data))
-	if hole == 0 && len(kept) >= len(copied.data) {
-		return nil
+	return disk.WriteAtomic(s.fs, base+dataSuffix, kept, copied.data[len(kept):])
+}
+
+// fillGaps takes from a copy the stretches of the data file that hold no whole record.
+func (s *Store) fillGaps(copied folded) error {
+	own, err := s.openRemains(copied.slot)
+	if err == nil {
+		own.eachRecord(func(record, *Event) {})
 	}
-	return disk.WriteAtomic(s.fs, base+dataSuffix, copied.data[:hole], kept[hole:], copied.data[min(len(kept), len(copied.data)):])
+	err = errors.Join(err, own.close())
+	length := int64(len(copied.data))
+	for _, g := range own.gaps {
+		if err == nil && g.start < length {
+			err = s.writeData(copied.slot, &writes{offset: g.start, data: copied.data[g.start:min(g.end, length)]})
+		}
+	}
+	return err
 }

@@ -51,7 +51,7 @@ func (s *Store) unfold(t *thread) error {
 // one. Readers of the files see only final cells.
 func (s *Store) unfoldAgain(slot Slot, w *writes) error {
 	return unlessDamage(s.shelf.withCopy(slot, func(p *pack, l listing) error {
-		if l.dataLength < w.offset {
+		if l.dataLength < w.offset || (l.dataLength > w.offset && s.hasFile(slot)) { // a repair may have shortened the files
 			return nil
 		}
 		copied, err := p.read(l)
