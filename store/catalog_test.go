@@ -183,3 +183,18 @@ func TestAnErasureThatCannotReachEveryVersionOnlyDeletes(t *testing.T) {
 	broken.do(erase(id))
 	Equal(t, "after a repair, the text is there", strings.Contains(fmt.Sprint(broken.files()), "ECRET"), false)
 }
+
+func TestAThreadThatWasDamagedWhenItWasCataloguedIsSoundOnceItsFilesAreBack(t *testing.T) {
+	source, _ := simulated(t)
+	source.do(add(key, numbered(1, 3)...))
+	files := source.files()
+	s, _ := simulated(t)
+	OK(disk.MkdirAll(s.fs, filepath.Dir(s.path(goldenSlot, ""))))
+	s.put(goldenSlot, files)
+	OK(s.fs.Remove(s.path(goldenSlot, ".idx")))
+	OK(s.BuildCatalog(func(store.Slot) {}))
+
+	s.put(goldenSlot, files)
+	Equal(t, "what passes the check", s.sound(), []store.Slot{goldenSlot})
+	s.reopened().without(s.path(goldenSlot, ".idx"), s.path(goldenSlot, ".dat")).refuses(key, "the thread had 3 comments")
+}

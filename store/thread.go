@@ -73,6 +73,9 @@ func (s *Store) load(t *thread) error {
 	if err == nil {
 		err = known.named(s.readStart(t, known))
 	}
+	if err == nil && known.exists && known.key == "" { // it was damaged when it was entered, and has been put back
+		s.catalog.put(t.slot, t.header.catalogEntry(t.key))
+	}
 	t.loaded.Store(err == nil)
 	return err
 }
