@@ -159,3 +159,23 @@ func TestAnErasureReachesWhatARepairSetAside(t *testing.T) {
 	d = serve(t, d.dir)
 	Equal(t, "done, and files with the text", []any{removals["erasure"](d, far.Author.ID).Done, holding(d.dir, "a regret")}, []any{true, []string(nil)})
 }
+
+func TestARepairLeavesAnOpenErasureItsComments(t *testing.T) {
+	d, far := withRegrets(t)
+	editFile(Must(filepath.Glob(d.dir + "/packs/*.pack"))[0], func(content []byte) []byte {
+		content[strings.Index(string(content), "cdIX")+20] ^= 1
+		return flipAt("a bystander's")(content)
+	})
+	d = serve(t, d.dir)
+	Equal(t, "done", removals["erasure"](d, far.Author.ID).Done, false)
+	OK(d.Stop())
+	run("commentd", "check", "--data", d.dir, "--repair").expect(t, 1, "is lost")
+
+	d = serve(t, d.dir)
+	get := func(path string) string { return string(Must(d.admin().Do("GET", "/api/v1/admin/"+path, nil)).Body) }
+	Eventually(t, "it is finished", func() bool { return strings.Contains(get("audit"), "erase.done") })
+	Equal(t, "files with the text", holding(d.dir, "a regret"), nil)
+	comment := get("comments?ids=" + far.ID)
+	Contains(t, "the comment", comment, far.ID)
+	Equal(t, "its address is kept", strings.Contains(comment, "127.0.0.1"), false)
+}

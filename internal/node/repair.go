@@ -3,6 +3,7 @@ package node
 import (
 	"cmp"
 	"context"
+	"encoding/json"
 	"errors"
 	"fmt"
 	"io/fs"
@@ -218,13 +219,24 @@ func (r repairer) repairAddresses() error {
 	return err
 }
 
-// erasures returns when each erased person was last erased.
+// erasures returns when each erased person was last erased. It leaves out those whose erasure is still open: that must
+// find their comments after the repair, since only its commands reach the addresses and the archive.
 func (r repairer) erasures() (erased map[string]time.Time, err error) {
 	erased = map[string]time.Time{}
 	scanErr := r.Store.Values(writer.ErasedPrefix, "", func(v store.Value) bool {
 		var at time.Time
 		err = at.UnmarshalJSON([]byte(v.Text))
 		erased[strings.TrimPrefix(v.Name, writer.ErasedPrefix)] = at
+		return err == nil
+	})
+	if err = cmp.Or(err, scanErr); err != nil {
+		return nil, err
+	}
+	scanErr = r.Store.Values(writer.JobPrefix, "", func(v store.Value) bool {
+		var job writer.Job
+		if err = json.Unmarshal([]byte(v.Text), &job); job.Kind == writer.Erasing {
+			delete(erased, job.Author)
+		}
 		return err == nil
 	})
 	return erased, cmp.Or(err, scanErr)
