@@ -149,7 +149,7 @@ func TestRepairRebuildsTheStateTableAndNamesWhatOnlyThatHeld(t *testing.T) {
 			want := n.shown(t)
 			OK(n.Stop())
 			damage(filepath.Join(n.dir, "state"))
-			n.repair(t, 1, "rebuilt: the state table", "word lists, bans and moderators", "the audit trail")
+			n.repair(t, 1, "rebuilt: the state table", "open erasures", "word lists, bans and moderators", "the audit trail")
 			got := n.shown(t)
 			for _, lost := range []string{"admin/words", "admin/audit"} {
 				got[lost] = want[lost]

@@ -16,7 +16,7 @@ var irreplaceable = []struct {
 	space        byte
 	what, remedy string
 }{
-	{valueSpace, "the settings, word lists, bans and moderators", ": look them over, and set them again"},
+	{valueSpace, "the open erasures, settings, word lists, bans and moderators", ": look them over, and set them again"},
 	{auditSpace, "the audit trail", ""},
 	{catalogSpace, "the catalog of threads", ": a thread whose files were lost too goes unnoticed"},
 }
