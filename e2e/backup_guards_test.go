@@ -151,7 +151,7 @@ func TestABackupReplacesOnlyWhatItContinues(t *testing.T) {
 		"a later epoch":                {site, ofSibling, "another restoration"},
 		"a sibling":                    {restored, ofSibling, "another restoration"},
 		"the source's sibling":         {twice, ofSibling, "another restoration"},
-		"no backup":                    {site, writeFile(t, "notes", "precious"), "not a commentd backup"},
+		"no backup":                    {site, writeFile(t, "notes", "an older file"), ""},
 		"half a backup":                {site, writeFile(t, "half", string(Must(os.ReadFile(tuesday))[:3000])), "cannot be read"},
 	} {
 		t.Run(name, func(t *testing.T) {
@@ -169,13 +169,14 @@ func TestABackupReplacesOnlyWhatItContinues(t *testing.T) {
 
 func TestTheDaemonShowsWhenTheLastGoodBackupBegan(t *testing.T) {
 	t.Parallel()
-	d, file := serve(t, t.TempDir()), writeFile(t, "b.tar", "no backup")
+	d, file := serve(t, t.TempDir()), filepath.Join(t.TempDir(), "b.tar")
+	run("commentd", "backup", "--data", emptyStore(t), file).expect(t, 0)
 	lastBackup := func(d *daemon) int64 {
 		metrics := Must(d.admin().Do("GET", "/metrics", nil)).Body
 		value := regexp.MustCompile(`\ncommentd_last_backup_timestamp_seconds (\S+)`).FindSubmatch(metrics)[1]
 		return int64(Must(strconv.ParseFloat(string(value), 64)))
 	}
-	run("commentd", "backup", "--data", d.dir, file).expect(t, 1)
+	run("commentd", "backup", "--data", d.dir, file).expect(t, 1, "another store")
 	Equal(t, "the time after a refusal", lastBackup(d), 0)
 
 	// A directory in the way makes the record fail, as a full disk does.

@@ -17,7 +17,7 @@ import (
 
 type backupCommand struct {
 	dataFlag
-	Force bool   `help:"Replace FILE even if it is a backup of another store or of a later position, or no backup at all."`
+	Force bool   `help:"Replace FILE even if it is a backup of another store or of a later position."`
 	File  string `arg:"" help:"The file to write, or - for standard output."`
 }
 

@@ -11,7 +11,7 @@ Examples:
 }
 
 func (backupCommand) Help() string {
-	return `The copy is consistent, and includes the generated secrets, so only its owner can read the file. The store is checked too. If it is damaged, FILE is left as it is, what can be read goes to FILE.damaged, and the exit status is 1. Otherwise the new file, once it is whole, replaces an earlier backup of the same store, and anything else only with --force.
+	return `The copy is consistent, and includes the generated secrets, so only its owner can read the file. The store is checked too. If it is damaged, FILE is left as it is, what can be read goes to FILE.damaged, and the exit status is 1. Otherwise the new file, once it is whole, replaces an older file of that name. A backup of another store, or of a later position, is replaced only with --force.
 
 Examples:
 

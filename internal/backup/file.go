@@ -15,7 +15,7 @@ import (
 const damagedSuffix = ".damaged"
 
 // WriteFile is Write to a file that only its owner can read. The file appears only once it is whole and
-// durable, and without force it replaces only an earlier backup of the same store. A damaged store
+// durable, and without force it replaces no backup but an earlier one of the same store. A damaged store
 // never replaces it: what can be read goes to a file beside it, which the error names.
 func (s Source) WriteFile(ctx context.Context, path string, force bool) (err error) {
 	if target, err := filepath.EvalSymlinks(path); err == nil {

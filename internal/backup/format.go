@@ -27,6 +27,8 @@ const (
 	bufferSize = 256 << 10
 )
 
+var errNoBackup = errors.New("is not a commentd backup")
+
 var format = wire.Format{Magic: "cdBK", Version: 1}
 
 // ending is what follows the checksum: the rest of its block, and the two blocks that end a tar archive.
@@ -95,7 +97,7 @@ func newDecoder(name string, r io.Reader) (*decoder, error) {
 	if start, err := d.source.Peek(len(signatureName) + 1); err != nil && !errors.Is(err, io.EOF) {
 		return nil, err
 	} else if string(start) != signatureName+"\x00" {
-		return nil, fmt.Errorf("%s is not a commentd backup; if it is compressed or encrypted, undo that first", name)
+		return nil, fmt.Errorf("%s %w; if it is compressed or encrypted, undo that first", name, errNoBackup)
 	}
 	signature := make([]byte, wire.SignatureSize)
 	header, err := d.tar.Next()

@@ -23,18 +23,16 @@ type point struct {
 	position uint64
 }
 
-// expectSuperseded refuses to lose the file at path unless it is empty, or the backup at next continues from it.
+// expectSuperseded refuses to lose a backup at path, unless the one at next continues from it.
 func expectSuperseded(path, next string) error {
-	if info, err := os.Stat(path); errors.Is(err, fs.ErrNotExist) || (err == nil && info.Size() == 0) {
-		return nil
-	}
-	taken, err := readPoint(next)
-	if err != nil {
-		return err
-	}
 	old, err := readPoint(path)
-	if err == nil {
-		if why := taken.lacks(old); why != "" {
+	if errors.Is(err, fs.ErrNotExist) || errors.Is(err, errNoBackup) {
+		return nil
+	} else if err == nil {
+		var taken point
+		if taken, err = readPoint(next); err != nil {
+			return err
+		} else if why := taken.lacks(old); why != "" {
 			err = fmt.Errorf("%s is a backup of %s", path, why)
 		}
 	}
