@@ -53,6 +53,8 @@ func (s Source) write(ctx context.Context, w io.Writer) error {
 	}
 	if _, err := s.Check(ctx, s.Dir, found.note); ctx.Err() != nil {
 		return ctx.Err()
+	} else if errors.Is(err, errors.ErrUnsupported) && found.Count == 0 { // which is no sign of damage
+		return fmt.Errorf("the store cannot be checked, so no backup has been made: %w", err)
 	} else if err != nil {
 		found.note(fmt.Errorf("the store could not be checked: %w", err))
 	}

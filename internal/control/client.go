@@ -5,6 +5,7 @@ import (
 	"errors"
 	"fmt"
 	"net/rpc"
+	"strings"
 	"sync"
 
 	"commentd/internal/disk"
@@ -134,7 +135,10 @@ func call[A, R any](c *Client, name string, method func(service, A, *R) error, a
 				return *result, nil
 			}
 		}
-		if _, answered := errors.AsType[rpc.ServerError](err); answered {
+		if answer, answered := errors.AsType[rpc.ServerError](err); answered {
+			if strings.HasPrefix(string(answer), "rpc: can't find method") { // net/rpc has no value for this error
+				return none, fmt.Errorf("%w: the daemon runs an older commentd: restart it, or use the program that it runs", errors.ErrUnsupported)
+			}
 			break
 		}
 		err = errors.Join(err, c.detach())
