@@ -98,6 +98,9 @@ func (c *importCommand) transfer(ctx context.Context, im *importer.Importer, sin
 			return errors.Join(unread, ctx.Err())
 		}
 	}
+	if err := im.EndReading(); err != nil {
+		unread = errors.Join(unread, fmt.Errorf("import the comments on attachments: %w", err))
+	}
 	if s, readable := sink.(importer.Store); readable {
 		if err := consult(ctx, im, s); err != nil {
 			return errors.Join(unread, err)

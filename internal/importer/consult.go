@@ -18,7 +18,7 @@ type Store interface {
 	ScanAround(after store.Place) (control.Run, error)
 }
 
-// Consult finds in the store what the states of threads depend on. It comes between the last Read
+// Consult finds in the store what the states of threads depend on. It comes between EndReading
 // and Write, and tells looked of every so many items that it reads.
 func (im *Importer) Consult(ctx context.Context, s Store, looked func(items int)) error {
 	if !im.hasArticles {

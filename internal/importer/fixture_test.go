@@ -43,7 +43,7 @@ func (s *target) read(files ...io.Reader) (totals importer.Totals, err error) {
 		err = errors.Join(err, im.Read(context.Background(), "file", file))
 	}
 	if !errors.Is(err, importer.ErrEndless) {
-		err = errors.Join(err, im.Write(context.Background(), s.sink, func(int) {}))
+		err = errors.Join(err, im.EndReading(), im.Write(context.Background(), s.sink, func(int) {}))
 	}
 	OK(im.Close())
 	return im.Totals, err

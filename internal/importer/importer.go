@@ -28,7 +28,7 @@ type Sink interface {
 	Import(*writer.Import) (writer.ImportResult, error)
 }
 
-// Importer makes one run: Read for each file, then Consult, Write and Close.
+// Importer makes one run: Read for each file, then EndReading, Consult, Write and Close.
 type Importer struct {
 	Manifest node.Manifest
 	// Source names the system that the files come from: by default, their format. Ids are unique within it.
@@ -49,6 +49,7 @@ type Importer struct {
 	States writer.StateResult
 
 	files       []string
+	wordPress   wordPressFiles
 	order       order
 	hasArticles bool
 	hidden      scratch // the comments on hidden articles, by hiddenKey
@@ -83,7 +84,7 @@ type Totals struct {
 // Read takes in a file of any format. After an error, what came before it can still be written,
 // unless the error is ErrEndless.
 func (im *Importer) Read(ctx context.Context, name string, file io.Reader) error {
-	text, read, format, err := open(file)
+	text, read, format, err := im.open(file)
 	if err != nil {
 		return err
 	}
@@ -119,6 +120,9 @@ func (im *Importer) Read(ctx context.Context, name string, file io.Reader) error
 		return cmp.Or(err, im.order.add(&e, at), ctx.Err())
 	})
 }
+
+// EndReading takes in what had to wait for the last file.
+func (im *Importer) EndReading() error { return im.wordPress.releaseAttachments() }
 
 // position is where a record starts.
 type position struct{ file, line int }
@@ -193,5 +197,5 @@ func (t *Totals) add(r writer.ImportResult) {
 
 // Close frees the temporary files.
 func (im *Importer) Close() error {
-	return errors.Join(im.order.entries.Close(), im.order.names.Close(), im.hidden.close())
+	return errors.Join(im.order.entries.Close(), im.order.names.Close(), im.hidden.close(), im.wordPress.held.close())
 }

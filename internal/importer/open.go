@@ -35,7 +35,7 @@ var otherFiles = map[string]string{
 type reader func(text *bufio.Reader, take func(*record) error) error
 
 // open unpacks a file, and finds its format from its first bytes.
-func open(file io.Reader) (text *bufio.Reader, read reader, format string, err error) {
+func (im *Importer) open(file io.Reader) (text *bufio.Reader, read reader, format string, err error) {
 	packed := &meter{Reader: file}
 	text = bufio.NewReader(packed)
 	if magic, _ := text.Peek(2); bytes.HasPrefix(magic, []byte{0x1f, 0x8b}) { // an error comes again with the next read
@@ -56,7 +56,7 @@ func open(file io.Reader) (text *bufio.Reader, read reader, format string, err e
 	case !bytes.HasPrefix(bytes.TrimLeft(head, " \t\r\n\ufeff"), []byte("<")):
 		return text, readJSONLines, "jsonl", nil
 	case bytes.Contains(head, []byte(wordPressSpace)):
-		return text, readWordPress, "wordpress", nil
+		return text, im.wordPress.read, "wordpress", nil
 	case bytes.Contains(head, []byte("<disqus")):
 		return text, readDisqus, "disqus", nil
 	}

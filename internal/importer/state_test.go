@@ -61,7 +61,7 @@ func (s *target) run(files ...string) (*importer.Importer, error) {
 	for _, file := range files {
 		err = errors.Join(err, im.Read(ctx, "file", strings.NewReader(file)))
 	}
-	return &im, errors.Join(err, im.Consult(ctx, s, func(int) {}), im.Write(ctx, s, func(int) {}), im.Close())
+	return &im, errors.Join(err, im.EndReading(), im.Consult(ctx, s, func(int) {}), im.Write(ctx, s, func(int) {}), im.Close())
 }
 
 // states has each thread's state and its number of public comments.
@@ -106,6 +106,14 @@ func TestThreadsTakeTheStatesOfTheirSource(t *testing.T) {
 			item(3, "of-none", "status", "inherit", "post_parent", "0", "comment", "3"), item(4, "of-gone", "status", "inherit", "post_parent", "7", "comment", "4"),
 			item(8, "draft", "status", "draft"), item(9, "closed", "status", "publish", "comment_status", "closed"),
 		)}, map[string]string{"of-draft": "hidden 0", "of-closed": "open 1", "of-none": "open 1", "of-gone": "open 1", "closed": "closed 0"}},
+		"attachments in other files": {[]string{
+			wxr(item(7, "earlier", "status", "draft")),
+			wxr(
+				item(1, "of-earlier", "status", "inherit", "post_parent", "7", "comment", "1"), item(2, "of-later", "status", "inherit", "post_parent", "8", "comment", "2"),
+				item(3, "of-public", "status", "inherit", "post_parent", "9", "comment", "3"),
+			),
+			wxr(item(8, "later", "status", "trash"), item(9, "public", "status", "publish")),
+		}, map[string]string{"of-earlier": "hidden 0", "of-later": "hidden 0", "of-public": "open 1"}},
 		"no comments": {[]string{wxr(
 			item(1, "open"), item(2, "closed", "post_type", "post", "comment_status", "closed"),
 			item(3, "menu", "post_type", "nav_menu_item", "comment_status", "closed"), item(4, "", "comment_status", "closed"),

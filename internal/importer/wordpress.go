@@ -4,7 +4,6 @@ import (
 	"bufio"
 	"cmp"
 	"encoding/xml"
-	"errors"
 	"html"
 	"strconv"
 	"strings"
@@ -40,22 +39,31 @@ func (m *wordPressComment) fields(c *codec) {
 	number(c, &m.line)
 }
 
-// wordPressFile holds comments back until it is known who may read them: to the end of their item,
-// or, for an attachment, to the end of the file, since the article that it belongs to may come later.
-type wordPressFile struct {
-	take func(*record) error
+// wordPressFiles hold comments back until it is known who may read them: to the end of their item, or, for
+// an attachment, to the end of the last file, since a large site is exported in several and its article may be in any.
+type wordPressFiles struct {
 	// held has those comments and attachments by number, and the state of each post by its id.
 	held                  scratch
 	comments, attachments int
-	stopped               bool // take has failed
+	files                 []*wordPressFile
+	partial               bool // some file could not be read to its end
+}
+
+// wordPressFile is one of them.
+type wordPressFile struct {
+	*wordPressFiles
+	take           func(*record) error
+	attachmentsEnd int  // the number after its last
+	stopped        bool // take has failed
 }
 
 func heldCommentKey(i int) string    { return "c" + strconv.Itoa(i) }
 func heldAttachmentKey(i int) string { return "a" + strconv.Itoa(i) }
 func postKey(id string) string       { return "p" + id }
 
-func readWordPress(text *bufio.Reader, take func(*record) error) error {
-	f := &wordPressFile{take: take}
+// read is a reader, except that it keeps take for releaseAttachments.
+func (w *wordPressFiles) read(text *bufio.Reader, take func(*record) error) error {
+	f := &wordPressFile{wordPressFiles: w, take: take}
 	unread := readXML(text, func(d *document, _ xml.StartElement) error { // the channel
 		return d.children(func(child xml.StartElement) error {
 			if child.Name.Local != "item" {
@@ -64,11 +72,20 @@ func readWordPress(text *bufio.Reader, take func(*record) error) error {
 			return f.readItem(d)
 		})
 	})
-	var err error
-	for i := 0; i < f.attachments && err == nil && !f.stopped; i++ {
-		err = f.releaseAttachment(i, unread == nil)
+	f.attachmentsEnd, w.files, w.partial = w.attachments, append(w.files, f), w.partial || unread != nil
+	return unread
+}
+
+func (w *wordPressFiles) releaseAttachments() (err error) {
+	i := 0
+	for _, f := range w.files {
+		for ; i < f.attachmentsEnd && err == nil; i++ {
+			if !f.stopped {
+				err = f.releaseAttachment(i)
+			}
+		}
 	}
-	return errors.Join(unread, err, f.held.close())
+	return err
 }
 
 func (f *wordPressFile) readItem(d *document) error {
@@ -123,8 +140,8 @@ func (f *wordPressFile) holdComment(d *document) error {
 }
 
 // releaseAttachment hides it with its article. Like WordPress, it takes one whose article is gone
-// to be public, unless that may have been in a part of the file that could not be read.
-func (f *wordPressFile) releaseAttachment(i int, wholeFile bool) error {
+// to be public, unless that may have been in a part of a file that could not be read.
+func (f *wordPressFile) releaseAttachment(i int) error {
 	var p wordPressPost
 	if err := f.unhold(heldAttachmentKey(i), p.fields); err != nil {
 		return err
@@ -132,7 +149,7 @@ func (f *wordPressFile) releaseAttachment(i int, wholeFile bool) error {
 	parent, err := f.held.get(postKey(p.parent))
 	if err != nil {
 		return err
-	} else if (parent == nil && !wholeFile) || (parent != nil && store.ThreadState(parent[0]) == store.Hidden) {
+	} else if (parent == nil && f.partial) || (parent != nil && store.ThreadState(parent[0]) == store.Hidden) {
 		return f.release(&p, store.Hidden)
 	}
 	return f.release(&p, p.state())
