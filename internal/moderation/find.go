@@ -106,9 +106,9 @@ func (d *Desk) Find(f *Filter) (Found, error) {
 	case f.IDs != nil:
 		err = s.walkIDs()
 	case fromView:
-		err = d.views.Comments(f.Author, s.rest(), s.visit)
+		err = s.walkByTime(d.views.Future(), func(span store.Span) error { return d.views.Comments(f.Author, span, s.visit) })
 	case f.queue() != 0:
-		err = d.store.Queued(f.queue(), s.rest(), s.visit)
+		err = s.walkByTime(d.views.Future(), func(span store.Span) error { return d.store.Queued(f.queue(), span, s.visit) })
 	default:
 		err = s.walkThread()
 	}
@@ -146,9 +146,26 @@ func (d *Desk) QueueSize(q store.Queue, channels []string) (total int, err error
 	return total, err
 }
 
-// rest is the part of the span that earlier pages have not covered.
-func (s *search) rest() store.Span {
-	span := s.within
+// walkByTime counts the comments that are dated in the future as the oldest, as boards do.
+func (s *search) walkByTime(future time.Time, walk func(store.Span) error) error {
+	edge := store.Ref{Time: min(max(future.UnixMicro(), s.within.From.Time), s.within.To.Time)}
+	first, second := s.within, s.within
+	if s.Oldest {
+		first.From, second.To = edge, edge
+	} else {
+		first.To, second.From = edge, edge
+	}
+	if s.After != nil && (s.After.Compare(edge) < 0) == s.Oldest {
+		return walk(s.rest(second))
+	}
+	if err := walk(s.rest(first)); err != nil || s.err != nil || s.Next != nil {
+		return err
+	}
+	return walk(second)
+}
+
+// rest is the part of a span that earlier pages have not covered.
+func (s *search) rest(span store.Span) store.Span {
 	if s.After != nil && s.Oldest && s.After.Compare(span.From) >= 0 {
 		span.From = *s.After
 		span.From.Floor++

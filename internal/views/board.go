@@ -65,7 +65,7 @@ type board struct {
 func (v *Views) Board(topic string, q Query) (page Page, err error) {
 	v.mu.RLock()
 	defer v.mu.RUnlock()
-	b := board{Views: v, topic: topic, future: v.future().UnixMicro()}
+	b := board{Views: v, topic: topic, future: v.Future().UnixMicro()}
 	if b.directory, err = v.directory(topic); err != nil {
 		return page, err
 	}

@@ -14,8 +14,8 @@ const futureBuckets = 2
 
 func isFuture(bucket, now int64) bool { return bucket >= now+futureBuckets }
 
-// future returns the earliest time that is in the future.
-func (v *Views) future() time.Time {
+// Future returns the earliest time that is in the future.
+func (v *Views) Future() time.Time {
 	return time.Unix((bucketOf(v.opts.Now())+futureBuckets)*int64(bucketLength/time.Second), 0)
 }
 

@@ -105,7 +105,7 @@ func (v *Views) best(order Order, slot store.Slot) ([]store.ID, error) {
 	prefix := slotKey(byte(order), slot)
 	end := table.Past(prefix)
 	if order == Hot { // only a comment that scores as much as the least in the future has its date looked up
-		future := v.future()
+		future := v.Future()
 		least := order.key(slot, store.Summary{Time: future, Up: 1})
 		var readErr error
 		err := v.table.Scan(least, end, true, func(key, _ []byte) bool {

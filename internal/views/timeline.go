@@ -59,7 +59,7 @@ func (u *update) stir(slot store.Slot, m *membership, at time.Time) {
 // Threads visits those that come after a place, the most recently active first, until visit returns
 // false. The zero place is the start, and the others are those that visit has been given.
 func (v *Views) Threads(after store.Ref, visit func(place store.Ref) bool) error {
-	future := store.Ref{Time: v.future().Unix()}
+	future := store.Ref{Time: v.Future().Unix()}
 	spans := []store.Span{{To: cmp.Or(after, future)}, {From: future, To: store.Ref{Time: math.MaxInt64}}}
 	if after.Time >= future.Time {
 		spans = []store.Span{{From: future, To: after}}
