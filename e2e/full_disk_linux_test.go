@@ -7,6 +7,7 @@ import (
 	"os"
 	"os/exec"
 	"path/filepath"
+	"slices"
 	"strings"
 	"sync"
 	"syscall"
@@ -17,46 +18,83 @@ import (
 	. "commentd/internal/testbed"
 )
 
-// smallDisk is the root of a real file system of 48 MiB and 1,000 inodes.
-type smallDisk string
+// smallDisk is a file system of smallDiskBytes and smallDiskInodes.
+type smallDisk struct {
+	disk.FS
+	root    string
+	program []string // the words that run commentd on it
+}
 
-// mountSmallDisk needs no privilege: the mount is in the namespaces of a process that ends with the test.
+// mountSmallDisk mounts a tmpfs in the namespaces of a process that ends with the test. Where that is
+// forbidden, as in most containers, it returns a countedDisk.
 func mountSmallDisk(t *testing.T) smallDisk {
-	dir := t.TempDir()
-	holder := exec.Command("unshare", "--map-root-user", "--mount", "sh", "-c", `mount -t tmpfs -o size=48m,nr_inodes=1000 small "$0" && echo && cat`, dir)
+	dir, limits := t.TempDir(), fmt.Sprintf("size=%d,nr_inodes=%d", smallDiskBytes, smallDiskInodes)
+	holder := exec.Command("unshare", "--map-root-user", "--mount", "sh", "-c", `mount -t tmpfs -o "$1" small "$0" && echo && cat`, dir, limits)
 	input, output := Must(holder.StdinPipe()), Must(holder.StdoutPipe())
 	err := holder.Start()
 	if err == nil {
-		t.Cleanup(func() { _, _ = input.Close(), holder.Wait() }) // its failure is reported below
+		t.Cleanup(func() { _, _ = input.Close(), holder.Wait() }) // its failure is noticed below
 		_, err = bufio.NewReader(output).ReadByte()
 	}
-	if err != nil {
-		Lacking(t, "unshare, and the right to mount a tmpfs in a user namespace")
+	root := dir
+	if err == nil {
+		root = fmt.Sprintf("/proc/%d/root%s", holder.Process.Pid, dir)
+		_, err = os.Stat(root)
 	}
-	return smallDisk(fmt.Sprintf("/proc/%d/root%s", holder.Process.Pid, dir))
+	if err != nil {
+		t.Log("no tmpfs can be mounted here, so the disk's limits are simulated")
+		return smallDisk{&countedDisk{root: dir}, dir, []string{countedRootVariable + "=" + dir, "e2e"}}
+	}
+	return smallDisk{disk.OS{}, root, []string{"commentd"}}
 }
 
-func (s smallDisk) data() string { return filepath.Join(string(s), "data") }
+func (s smallDisk) data() string { return filepath.Join(s.root, "data") }
+
+func (s smallDisk) serving(flags ...string) []string {
+	return slices.Concat(s.program, []string{"serve", "--data", s.data(), "--listen", "127.0.0.1:0", "--no-rate-limits", "--reserve-mb", "8"}, flags)
+}
+
+func (s smallDisk) serve(t *testing.T) *daemon {
+	t.Helper()
+	d := start(t, s.serving()...)
+	d.dir = s.data()
+	return d
+}
+
+// launch is clusterRig.launch on this disk.
+func (s smallDisk) launch(r *clusterRig, name string) *daemon {
+	r.t.Helper()
+	d := start(r.t, slices.Concat(clusterSecrets, s.serving("--cluster", r.urls, "--node", name))...)
+	d.dir, d.Token = s.data(), clusterToken
+	return d
+}
 
 func (s smallDisk) freeInodes() int64 {
-	free, _, err := disk.OS{}.Inodes(string(s))
+	free, _, err := s.Inodes(s.root)
 	OK(err)
 	return free
 }
 
 // fill takes all the bytes, or all the inodes.
 func (s smallDisk) fill(what string) {
-	ballast := filepath.Join(string(s), "ballast")
-	err, content := os.MkdirAll(ballast, 0o700), map[string][]byte{"bytes": make([]byte, 1<<20)}[what]
+	ballast := filepath.Join(s.root, "ballast")
+	err := os.MkdirAll(ballast, 0o700)
+	content := make([]byte, map[string]int64{"bytes": Must(s.Free(s.root))}[what])
 	for i := len(Must(os.ReadDir(ballast))); err == nil; i++ {
-		err = os.WriteFile(filepath.Join(ballast, fmt.Sprint(i)), content, 0o600)
+		err = disk.With(s, filepath.Join(ballast, fmt.Sprint(i)), disk.Replace, func(file disk.File) error {
+			_, err := file.WriteAt(content, 0)
+			return err
+		})
+		if what == "bytes" {
+			content = []byte{0}
+		}
 	}
 	if !errors.Is(err, syscall.ENOSPC) {
 		panic(err)
 	}
 }
 
-func (s smallDisk) clear() { OK(os.RemoveAll(filepath.Join(string(s), "ballast"))) }
+func (s smallDisk) clear() { OK(os.RemoveAll(filepath.Join(s.root, "ballast"))) }
 
 func expectStorageRefusal(t *testing.T, what string, err error, reason string) {
 	t.Helper()
@@ -69,7 +107,7 @@ func TestARestartOnAFullDiskServesReadsAndThenWritesAgain(t *testing.T) {
 		for ending, end := range map[string]func(*daemon){"stop": func(d *daemon) { OK(d.Stop()) }, "kill": func(d *daemon) { d.Kill() }} {
 			t.Run(lacking+" after "+ending, func(t *testing.T) {
 				small := mountSmallDisk(t)
-				d := serve(t, small.data(), "--reserve-mb", "8")
+				d := small.serve(t)
 				Must(client.Call[any](d.admin(), "PUT", "/api/v1/admin/threads", map[string]any{"thread": "story", "topics": []string{"town"}}))
 				var last client.Comment
 				for i := range 30 {
@@ -82,7 +120,7 @@ func TestARestartOnAFullDiskServesReadsAndThenWritesAgain(t *testing.T) {
 
 				for range 2 {
 					small.fill(lacking)
-					d = serve(t, small.data(), "--reserve-mb", "8")
+					d = small.serve(t)
 					Equal(t, "the comments", Must(d.All("story")), want)
 					Eventually(t, "the board has them too", func() bool {
 						return Must(client.Call[client.Page](d.Client, "GET", "/api/v1/comments?topic=town", nil)).Total == len(want)
@@ -93,13 +131,13 @@ func TestARestartOnAFullDiskServesReadsAndThenWritesAgain(t *testing.T) {
 					_, err = d.admin().SetStatus("spam", want[0].ID)
 					expectStorageRefusal(t, "a moderator", err, "no space left")
 					metrics := string(Must(d.admin().Do("GET", "/metrics", nil)).Body)
-					Contains(t, "the metrics", metrics, "commentd_ready 0\n", fmt.Sprintf("commentd_disk_free_bytes %g\n", float64(Must(disk.OS{}.Free(d.dir)))))
-					run("commentd", "serve", "--data", d.dir, "--listen", "127.0.0.1:0").expect(t, 1, "stop that commentd first")
+					Contains(t, "the metrics", metrics, "commentd_ready 0\n", fmt.Sprintf("commentd_disk_free_bytes %g\n", float64(Must(small.Free(d.dir)))))
+					run(small.serving()...).expect(t, 1, "stop that commentd first")
 					end(d)
 				}
 
 				small.fill(lacking)
-				d = serve(t, small.data(), "--reserve-mb", "8")
+				d = small.serve(t)
 				small.clear()
 				Eventually(t, "writes are taken again", func() bool {
 					// Not one connection may be refused meanwhile.
@@ -122,17 +160,18 @@ func TestAFullDiskWithNoStoreIsNotServedAsAnEmptySite(t *testing.T) {
 	t.Parallel()
 	small := mountSmallDisk(t)
 	small.fill("inodes")
-	run("commentd", "serve", "--data", small.data(), "--listen", "127.0.0.1:0").expect(t, 1, "no space left")
+	run(small.serving()...).expect(t, 1, "no space left")
 }
 
 func TestANodeThatStartsOnAFullDiskCatchesUpOnceThereIsRoom(t *testing.T) {
 	t.Parallel()
 	r, small := startNATS(t, 1, ""), mountSmallDisk(t)
-	a, b := r.node("a", t.TempDir()), r.node("b", small.data(), "--reserve-mb", "8")
+	a, b := r.node("a", t.TempDir()), small.launch(r, "b")
+	b.awaitReadiness(t, "")
 	b.say("before")
 	b.Kill()
 	small.fill("bytes")
-	b = r.launch("b", b.dir, "--reserve-mb", "8")
+	b = small.launch(r, "b")
 	a.say("meanwhile")
 	Equal(t, "comments on the full node", len(Must(b.All("story"))), 1)
 	_, err := b.As("").Post(client.Draft{Thread: "story", Text: "refused"})
@@ -145,9 +184,9 @@ func TestANodeThatStartsOnAFullDiskCatchesUpOnceThereIsRoom(t *testing.T) {
 
 func TestGuestsWhoNameNewThreadsLeaveTheReserveOfInodes(t *testing.T) {
 	t.Parallel()
-	const reserve = 1000 / 8
+	const reserve = smallDiskInodes / 8
 	small := mountSmallDisk(t)
-	d := serve(t, small.data(), "--reserve-mb", "8")
+	d := small.serve(t)
 	first := d.say("before the flood")
 	var flood sync.WaitGroup
 	for guest := range 100 { // whose posts share batches

@@ -17,7 +17,11 @@ import (
 var binaries string
 
 func TestMain(m *testing.M) {
+	if root := os.Getenv(countedRootVariable); root != "" {
+		os.Exit(serveOnCountedDisk(root))
+	}
 	binaries = Must(os.MkdirTemp("", "commentd-e2e-"))
+	OK(os.Symlink(Must(os.Executable()), filepath.Join(binaries, "e2e")))
 	build := exec.Command("go", "build", "-o", binaries+"/")
 	if Racing() {
 		build.Args = append(build.Args, "-race")
