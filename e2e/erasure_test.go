@@ -179,3 +179,29 @@ func TestARepairLeavesAnOpenErasureItsComments(t *testing.T) {
 	Contains(t, "the comment", comment, far.ID)
 	Equal(t, "its address is kept", strings.Contains(comment, "127.0.0.1"), false)
 }
+
+func TestAnErasureWaitsForTheReportsThatARebuiltStateTableLacks(t *testing.T) {
+	d := serve(t, t.TempDir())
+	reporter, reported := Must(d.Guest()), Must(d.Post(client.Draft{Thread: "far", Text: "a bystander's"}))
+	Must(client.Call[any](reporter, "POST", "/api/v1/comments/"+reported.ID+"/report", `{"reason":"a regret"}`))
+	author := meOf(reporter)
+	run("commentd", "pack", "--data", d.dir, "--older-than", "0s").expect(t, 0, "1 thread")
+	OK(d.Stop())
+	pack, away := Must(filepath.Glob(d.dir + "/packs/*.pack"))[0], filepath.Join(t.TempDir(), "away")
+	OK(os.Rename(pack, away))
+	OK(os.RemoveAll(d.dir + "/state"))
+	run("commentd", "check", "--data", d.dir, "--repair").expect(t, 1, "not repaired")
+	OK(os.Rename(away, pack))
+
+	d = serve(t, d.dir)
+	Equal(t, "done", removals["erasure"](d, author).Done, false)
+	run("commentd", "check", "--data", d.dir).expect(t, 1, "repair again")
+	OK(d.Stop())
+	run("commentd", "check", "--data", d.dir, "--repair").expect(t, 0, "nothing lost")
+	d = serve(t, d.dir)
+	Eventually(t, "it is finished", func() bool {
+		return strings.Contains(string(Must(d.admin().Do("GET", "/api/v1/admin/audit", nil)).Body), "erase.done")
+	})
+	Equal(t, "files with the reason", holding(d.dir, "a regret"), nil)
+	run("commentd", "check", "--data", d.dir).expect(t, 0)
+}

@@ -3,7 +3,9 @@ package store
 import (
 	"cmp"
 	"encoding/binary"
+	"path/filepath"
 
+	"commentd/internal/disk"
 	"commentd/internal/table"
 )
 
@@ -39,6 +41,21 @@ func (f *filing) removeAll(prefix []byte) {
 func (f *filing) end() error {
 	defer clear(f.values)
 	return cmp.Or(f.err, f.table.Put(f.values))
+}
+
+// SetUnfiled notes whether a rebuilding of the state table has passed over any thread.
+func (s *Store) SetUnfiled(unfiled bool) error {
+	return putStamp(s.state, unfiledStamp, uint64(oneIf(unfiled)))
+}
+
+// ExpectFiled returns damage if it has.
+func (s *Store) ExpectFiled() error {
+	unfiled, _, err := readStamp(s.state, unfiledStamp)
+	if unfiled != 0 {
+		return disk.Damage(filepath.Join(filepath.Dir(s.dir), StateDir), 0,
+			"it was rebuilt while some threads could not be read: put those back or give them up, and repair again")
+	}
+	return err
 }
 
 // Refile puts a sound thread's keys into the state table, under the conditions of Repair.

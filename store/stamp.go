@@ -17,6 +17,8 @@ const (
 	repairStamp = string(stampSpace) + "repair"
 	// catalogStamp is the last slot up to which every thread is in the catalog.
 	catalogStamp = string(stampSpace) + "catalog"
+	// unfiledStamp is 1 while the table lacks the keys of threads that could not be read when it was rebuilt.
+	unfiledStamp = string(stampSpace) + "unfiled"
 )
 
 func readStamp(t *table.Table, name string) (number uint64, stamped bool, err error) {

@@ -149,7 +149,7 @@ func (a *attempt) eraseReasons() error {
 
 func (a *attempt) reasons() (reported []store.ID, err error) {
 	err = a.store.ReasonsBy(a.job.Author, func(id store.ID) bool { reported = append(reported, id); return true })
-	return reported, err
+	return reported, cmp.Or(err, a.store.ExpectFiled())
 }
 
 // reinstate undoes each of a ban's steps, which lie in the audit trail between the ban and its undoing.

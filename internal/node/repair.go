@@ -179,7 +179,8 @@ func (r repairer) mendStore(ctx context.Context) (c Checked, err error) {
 	for _, damage := range r.Store.CheckPacks(0, math.MaxUint64) {
 		note(beyondRepair(damage))
 	}
-	refile := r.expectNoRepair() != nil
+	replaced, unread := r.expectNoRepair() != nil, false
+	refile := replaced || r.Store.ExpectFiled() != nil
 	opts := store.RepairOptions{Position: r.Queue.Last(), Aside: r.aside, ErasedAt: func(person string) time.Time { return erased[person] }}
 	for slot, err := range r.Store.Slots() {
 		if ctx.Err() != nil {
@@ -189,17 +190,24 @@ func (r repairer) mendStore(ctx context.Context) (c Checked, err error) {
 			comments, err = r.mendThread(slot, refile, opts)
 			c.Threads, c.Comments = c.Threads+1, c.Comments+comments
 		} else if disk.IsDamage(err) { // a pack, which has been named
+			unread = true
 			continue
 		}
 		note(err)
+		unread = unread || err != nil
+	}
+	if refile {
+		err = r.Store.SetUnfiled(unread || ctx.Err() != nil)
 	}
 	if len(erased) > 0 {
-		err = r.dropSegments()
+		err = cmp.Or(err, r.dropSegments())
 	}
 	if err := cmp.Or(err, r.Store.RecountQueues(), r.Store.Sync(), ctx.Err()); err != nil || !refile {
 		return c, err
 	}
-	r.Mended("the state table: votes, reports, replies, queues, aliases and imported ids")
+	if r.Mended("the state table: votes, reports, replies, queues, aliases and imported ids"); !replaced {
+		return c, nil
+	}
 	if err := disk.MkdirDurable(r.fs, r.aside); err != nil {
 		return c, err
 	}
