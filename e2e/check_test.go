@@ -3,6 +3,7 @@ package e2e_test
 import (
 	"os"
 	"path/filepath"
+	"slices"
 	"sync"
 	"sync/atomic"
 	"testing"
@@ -68,4 +69,15 @@ func TestASettingThatThisVersionDoesNotKnowStopsTheStartByName(t *testing.T) {
 	run("commentd", "serve", "--data", n.dir, "--listen", "127.0.0.1:0").expect(t, 1, "hold_haiku", "use a newer commentd")
 	run("commentd", "check", "--data", n.dir).expect(t, 1, "hold_haiku")
 	run("commentd", "export", "--data", n.dir).expect(t, 0, "the first in sound")
+}
+
+func TestAStoreWithoutItsThreadsIsNotMigrated(t *testing.T) {
+	dir := copyDirectory(t, Must(filepath.Glob("testdata/directories/1-*/data"))[0])
+	away := filepath.Join(t.TempDir(), "away")
+	OK(os.Rename(dir+"/threads", away))
+	for _, command := range [][]string{{"serve", "--listen", "127.0.0.1:0"}, {"check"}, {"check", "--repair"}} {
+		run(slices.Concat([]string{"commentd"}, command, []string{"--data", dir})...).expect(t, 1, "threads is damaged", "put it back")
+	}
+	OK(os.Rename(away, dir+"/threads"))
+	run("commentd", "check", "--data", dir, "--repair").expect(t, 0, "nothing lost")
 }

@@ -72,7 +72,7 @@ func Open(dir string, opts Options) (*Node, error) {
 	}
 	err := n.claim(opts)
 	if err == nil {
-		err = n.expectNoRepair()
+		err = cmp.Or(n.expectNoRepair(), n.expectThreads())
 	}
 	if err == nil {
 		err = n.openParts(opts)

@@ -47,6 +47,8 @@ func Repair(ctx context.Context, dir string, tell Repairs) (checked Checked, err
 		return checked, beyondRepair(err)
 	} else if n.Manifest.Stream != 0 {
 		return checked, fmt.Errorf("%s belongs to a cluster, from which a repair would make it differ: restore another node's backup instead", n.Dir)
+	} else if err := n.expectThreads(); err != nil {
+		return checked, err
 	}
 	return newRepairer(n, tell).run(ctx)
 }

@@ -1,9 +1,12 @@
 package node
 
 import (
+	"errors"
 	"fmt"
+	"io/fs"
 	"log/slog"
 	"math"
+	"path/filepath"
 	"time"
 
 	"commentd/internal/disk"
@@ -13,6 +16,17 @@ import (
 
 // progressEvery is how often a long migration says how far it has come.
 const progressEvery = 2 * time.Second
+
+// expectThreads keeps the migration from cataloguing a store as empty while its threads are away.
+func (n *Node) expectThreads() error {
+	dir := filepath.Join(n.Dir, "threads")
+	if _, err := n.fs.Stat(dir); n.Manifest.Version > firstVersion || !errors.Is(err, fs.ErrNotExist) {
+		return nil
+	} else if _, err := n.fs.Stat(filepath.Join(n.Dir, store.StateDir)); err != nil { // which a new store makes later
+		return nil
+	}
+	return disk.Damage(dir, 0, "it is missing: put it back, or make an empty one to give its threads up, whose ids will then be used again")
+}
 
 // upgrade brings a recovered store to the current format, which is also the last step of creating one. Every step may
 // be repeated, so a kill costs only the work since the catalog was last saved.
