@@ -203,6 +203,26 @@ func (r *archiveRig) aCopyKeepsWhatARepairLost() {
 	r.withDatabase(r.database + "new").archiveAndVerify("has been copied") // which gets the empty comment
 }
 
+func (r *archiveRig) anErasureReachesWhatARepairLost() {
+	t, d := r.t, serve(r.t, r.dir)
+	lost := Must(d.Post(client.Draft{Thread: "a", Text: "a regret", Name: "Ann"}))
+	other := Must(d.Post(client.Draft{Thread: "a", Text: "another's"}))
+	r.send(d.As(lost.Token), "POST", "comments/"+other.ID+"/report", map[string]string{"reason": "a grudge"})
+	r.archiveAndVerify()
+	OK(d.Stop())
+	OK(os.RemoveAll(r.dir + "/threads/" + lost.ID[:2]))
+	run("commentd", "check", "--data", r.dir, "--repair").expect(t, 1, "-1 is lost")
+
+	d = serve(t, r.dir)
+	Equal(t, "done", removals["erasure"](d, lost.Author.ID).Done, true)
+	Must(d.As(lost.Token).Post(client.Draft{Thread: "a", Text: "back again"}))
+	for _, args := range [][]string{{"--once"}, {"--once", "--copy"}} {
+		r.archiver(append([]string{"run"}, args...)...).expect(t, 0)
+		Equal(t, "the comments", r.query("SELECT name, text, erased FROM comments ORDER BY floor"), "||1\n|another's|0\nAnn|back again|0")
+		Equal(t, "the reports", r.query("SELECT COUNT(*), MAX(reason) FROM reports"), "1|")
+	}
+}
+
 func (r *archiveRig) theManualWorks() {
 	t := r.t
 	manual := string(Must(os.ReadFile(filepath.Join(Root(), "docs", "archive.md"))))

@@ -38,6 +38,7 @@ func TestArchive(t *testing.T) {
 				"CatchesUpWhilePostsGoOn":         (*archiveRig).catchesUpWhilePostsGoOn,
 				"VerifyAndRestoreNameTheDamage":   (*archiveRig).verifyAndRestoreNameTheDamage,
 				"ACopyKeepsWhatARepairLost":       (*archiveRig).aCopyKeepsWhatARepairLost,
+				"AnErasureReachesWhatARepairLost": (*archiveRig).anErasureReachesWhatARepairLost,
 				"ABacklogSurvivesALostConnection": (*archiveRig).aBacklogSurvivesALostConnection,
 				"ACopyGoesRoundDamage":            (*archiveRig).aCopyGoesRoundDamage,
 				"ACopyGoesRoundADamagedPack":      (*archiveRig).aCopyGoesRoundADamagedPack,

@@ -2,6 +2,7 @@ package archive
 
 import (
 	"errors"
+	"slices"
 	"sync"
 	"time"
 
@@ -18,6 +19,8 @@ type batch struct {
 	commandAt string
 	size      int // in the queue, in bytes
 	newest    *commentChange
+
+	endsErasure bool
 	// A batch has writes, or else changes that wait for the keys of some threads.
 	writes  *writes
 	changes *changes
@@ -42,7 +45,7 @@ func (f *follower) readBatch(after uint64, pace *pacer) (*batch, error) {
 		}
 		b.position, b.size = record.Number, b.size+len(record.Data)
 	}
-	b.commandAt, b.newest = microStamp(micro), ch.newest
+	b.commandAt, b.newest, b.endsErasure = microStamp(micro), ch.newest, slices.ContainsFunc(ch.audit, endsErasure)
 	if b.unknown = f.keys.name(ch); len(b.unknown) == 0 {
 		b.writes = ch.writes(pace)
 	} else {
@@ -88,7 +91,12 @@ func (f *follower) commitBatch(b *batch) error {
 	if b.size >= smallBatchBytes {
 		defer f.readAhead(b.position)()
 	}
-	return f.commit(next, func() error { return b.writes.write(f.conn) })
+	return f.commit(next, func() error {
+		if err := b.writes.write(f.conn); err != nil || !b.endsErasure {
+			return err
+		}
+		return f.eraseLost()
+	})
 }
 
 // readAhead has the queue and the keys to itself until finish returns.

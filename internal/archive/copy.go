@@ -3,6 +3,7 @@ package archive
 import (
 	"cmp"
 	"log/slog"
+	"slices"
 	"strings"
 
 	"commentd/internal/progress"
@@ -78,7 +79,12 @@ func (f *follower) copyRun() error {
 		if err := f.conn.put(rows); err != nil {
 			return err
 		}
-		return f.conn.upsert(comments, rowsOf(lost)[comments], strings.Fields(standingColumns+decisionColumns))
+		// Whether a lost comment has been erased is known only here.
+		changed := slices.DeleteFunc(strings.Fields(standingColumns+decisionColumns), func(column string) bool { return column == "erased" })
+		if err := f.conn.upsert(comments, rowsOf(lost)[comments], changed); err != nil || run.Next.Part != store.End {
+			return err
+		}
+		return f.eraseLost()
 	})
 	if err != nil {
 		return err

@@ -18,6 +18,9 @@ const JobPrefix = "job/"
 // ErasedPrefix and an Author.ID name the value which says that the author has been erased.
 const ErasedPrefix = "erased/"
 
+// ErasureDoneAction is that of the audit entry which ends an erasure.
+const ErasureDoneAction = "erase.done"
+
 // MaxStepIDs bounds a Step, so that other commands are never held up for long.
 const MaxStepIDs = 1000
 
@@ -146,5 +149,5 @@ func (s *Step) end(t *turn) error {
 		return err
 	}
 	t.endsSegment = true // the queue has the texts too, and lets go of whole segments only
-	return t.audit(s.Job.Staff, "erase.done", s.Job.Author, Detail{})
+	return t.audit(s.Job.Staff, ErasureDoneAction, s.Job.Author, Detail{})
 }
