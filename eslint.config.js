@@ -2,7 +2,7 @@ import js from "@eslint/js";
 import globals from "globals";
 
 export default [
-  { ignores: [".tools/", "dist/"] },
+  { ignores: [".tools/", "dist/", "static/generated/"] },
   js.configs.recommended,
   {
     languageOptions: { globals: globals.browser },

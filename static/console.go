@@ -3,16 +3,12 @@ package static
 // console returns the console's files, which are served as they are written: browsers load them as modules.
 func console() map[string][]byte {
 	served := map[string][]byte{"/admin/index.html": read("console/index.html"), "/admin/icon.svg": read("demo/icon.svg")}
-	for _, shared := range []string{"widget/avatar.js", "widget/dom.js", "widget/words.js"} {
-		served["/admin/"+shared] = read(shared)
-	}
-	entries, err := files.ReadDir("console")
-	if err != nil {
-		panic(err)
-	}
-	for _, entry := range entries {
-		if name := "console/" + entry.Name(); entry.Name() != "index.html" {
-			served["/admin/"+name] = read(name)
+	// Of the widget's modules, only those that the console imports are embedded.
+	for _, dir := range []string{"console", "widget"} {
+		for _, name := range list(dir) {
+			if name != "index.html" {
+				served["/admin/"+dir+"/"+name] = read(dir + "/" + name)
+			}
 		}
 	}
 	return served

@@ -6,12 +6,12 @@ import (
 	"maps"
 )
 
-//go:embed demo widget/*.js widget/*.css console/*.js console/*.css console/*.html
+//go:embed demo generated widget/avatar.js widget/dom.js widget/words.js console/*.js console/*.css console/*.html
 var files embed.FS
 
 // Files returns what to serve, by path.
 func Files(demo bool) map[string][]byte {
-	served := map[string][]byte{"/static/commentd.js": script(), "/static/commentd.css": styleSheet()}
+	served := widget()
 	maps.Copy(served, console())
 	if demo {
 		maps.Copy(served, demoSite())
@@ -26,4 +26,16 @@ func read(name string) []byte {
 		panic(err)
 	}
 	return content
+}
+
+// list returns the names in a directory, and panics as read does.
+func list(dir string) (names []string) {
+	entries, err := files.ReadDir(dir)
+	if err != nil {
+		panic(err)
+	}
+	for _, entry := range entries {
+		names = append(names, entry.Name())
+	}
+	return names
 }

@@ -10,51 +10,53 @@ import { number } from "./words.js";
 
 /**
  * Does one thing at a time to a comment, and says under it if that fails.
- * @param {Widget} w
- * @param {Comment} c
+ * @param {Widget} widget
+ * @param {Comment} comment
  * @param {string} section
  * @param {() => Promise<unknown>} work
  */
-async function attempt(w, c, section, work) {
-  if (w.busy.has(c.id)) return;
-  w.busy.add(c.id);
+async function attempt(widget, comment, section, work) {
+  if (widget.busy.has(comment.id)) return;
+  widget.busy.add(comment.id);
   try {
     await work();
   } catch (error) {
-    w.open({ id: c.id, section, node: h("p", { class: "cd-problem", role: "alert" }, w.t(codeOf(error))) });
+    widget.open({ id: comment.id, section, node: h("p", { class: "cd-problem", role: "alert" }, widget.t(codeOf(error))) });
   }
-  w.busy.delete(c.id);
+  widget.busy.delete(comment.id);
 }
 
-/** @type {(w: Widget, c: Comment, section: string) => Promise<void>} */
-export const moreReplies = (w, c, section) =>
-  attempt(w, c, section, async () => {
-    const { comments, next } = await request(query(`comments/${c.id}/replies`, { cursor: c.more }), { signal: w.signal });
+/** @type {(widget: Widget, comment: Comment, section: string) => Promise<void>} */
+export const moreReplies = (widget, comment, section) =>
+  attempt(widget, comment, section, async () => {
+    const { comments, next } = await request(query(`comments/${comment.id}/replies`, { cursor: comment.more }), { signal: widget.signal });
     // The reader's own reply may be here before its turn.
-    const before = (c.children || []).filter((c) => !comments.some((/** @type {Comment} */ { id }) => id === c.id));
-    w.update(c.id, { children: [...before, ...comments], more: next });
-    w.find(comments[0]?.id)?.focus({ preventScroll: true });
+    const before = (comment.children || []).filter((child) => !comments.some((/** @type {Comment} */ { id }) => id === child.id));
+    widget.update(comment.id, { children: [...before, ...comments], more: next });
+    widget.find(comments[0]?.id)?.focus({ preventScroll: true });
   });
 
 /**
  * Returns the buttons under a comment.
- * @param {Widget} w
- * @param {Comment} c
+ * @param {Widget} widget
+ * @param {Comment} comment
  * @param {string} section
  */
-export function actions(w, c, section) {
-  const { t } = w;
-  const { id } = c;
+export function actions(widget, comment, section) {
+  const { t } = widget;
+  const { id } = comment;
   const route = `comments/${id}`;
-  const own = c.author.id === w.me.author?.id;
-  const published = !c.status || c.status === "approved";
-  const open = !w.refusal();
-  const editable = own && open && (published || c.status === "pending") && Date.now() - Date.parse(c.time) < w.config.edit_seconds * 1000;
+  const own = comment.author.id === widget.me.author?.id;
+  const published = !comment.status || comment.status === "approved";
+  const open = !widget.refusal();
+  const recent = Date.now() - Date.parse(comment.time) < widget.config.edit_seconds * 1000;
+  const editable = own && open && recent && (published || comment.status === "pending");
 
   /** Shows something under the comment, or takes it away, and moves the focus to match. @param {HTMLElement} [node] */
   function show(node) {
-    w.open(node && { id, section, node });
-    (/** @type {HTMLElement | null | undefined} */ (node?.querySelector("textarea,button")) || w.find(id, section))?.focus();
+    widget.open(node && { id, section, node });
+    const control = /** @type {HTMLElement | null | undefined} */ (node?.querySelector("textarea,button"));
+    (control || widget.find(id, section))?.focus();
   }
   const cancel = () => button("cancel", t("cancel"), () => show());
 
@@ -62,29 +64,29 @@ export function actions(w, c, section) {
   const ask = (question, answers, work) =>
     show(h("div", { class: "cd-ask", role: "group", "aria-label": t(question), keydown: (event) => event.key === "Escape" && show() },
       h("span", "", t(question)),
-      answers.map((answer) => button(answer, t(answer), () => attempt(w, c, section, () => work(answer)), { class: "cd-answer" })),
+      answers.map((answer) => button(answer, t(answer), () => attempt(widget, comment, section, () => work(answer)), { class: "cd-answer" })),
       cancel()));
 
   /** @type {(name: "up" | "down", side: number) => HTMLElement} */
   function voteButton(name, side) {
-    const chosen = w.me.votes[id] === side;
+    const chosen = widget.me.votes[id] === side;
     const vote = async () => {
       const value = chosen ? 0 : side;
       const counts = await requestAs(`${route}/vote`, { method: "PUT", body: { value } });
-      w.me.votes[id] = value;
-      w.update(id, counts);
+      widget.me.votes[id] = value;
+      widget.update(id, counts);
     };
-    return button(name, c[name] ? number(c[name]) : "", () => attempt(w, c, section, vote),
-      { title: t(name), "aria-label": `${t(name)} ${c[name]}`, "aria-pressed": `${chosen}`, disabled: !open });
+    return button(name, comment[name] ? number(comment[name]) : "", () => attempt(widget, comment, section, vote),
+      { title: t(name), "aria-label": `${t(name)} ${comment[name]}`, "aria-pressed": `${chosen}`, disabled: !open });
   }
 
   function edit() {
-    const { form, text, tools, count } = editor(w, "save", async (text, waiting) => {
+    const { form, text, tools, count } = editor(widget, "save", async (text, waiting) => {
       const saved = await requestAs(route, { method: "PATCH", body: { text }, waiting });
-      w.update(id, { text: saved.text, edited: saved.edited, status: saved.status });
+      widget.update(id, { text: saved.text, edited: saved.edited, status: saved.status });
       show();
     }, show);
-    text.value = c.text;
+    text.value = comment.text;
     count();
     fill(tools, cancel());
     show(form);
@@ -92,19 +94,19 @@ export function actions(w, c, section) {
 
   const remove = () => ask("sure", ["delete"], async () => {
     await requestAs(route, { method: "DELETE" });
-    await w.showDeleted(id);
+    await widget.showDeleted(id);
   });
 
   const report = () => ask("why", ["spam", "abuse", "misleading", "other"], async (reason) => {
     await requestAs(`${route}/report`, { method: "POST", body: { reason } });
     show(h("p", "cd-thanks", t("reported")));
-    w.say(t("reported"));
+    widget.say(t("reported"));
   });
 
   return [
     published && voteButton("up", 1),
     published && voteButton("down", -1),
-    published && open && button("reply", t("reply"), () => w.composer.replyTo(c, section)),
+    published && open && button("reply", t("reply"), () => widget.composer.replyTo(comment, section)),
     editable && button("edit", t("edit"), edit),
     own ? button("delete", t("delete"), remove) : button("report", t("report"), report),
   ];

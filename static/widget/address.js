@@ -10,11 +10,15 @@ const commentParameter = "comments_at";
 export function articleURL(address = location.href) {
   const url = new URL(address);
   for (const name of [pageParameter, commentParameter]) if (url.searchParams.has(name)) url.searchParams.delete(name);
-  if (!/^#[/!]/.test(url.hash)) url.hash = "";
+  const isRoute = url.hash.startsWith("#/") || url.hash.startsWith("#!");
+  if (!isRoute) url.hash = "";
   return url;
 }
 
-export const canonicalURL = () => articleURL(webURL(document.querySelector("link[rel=canonical]")?.getAttribute("href") || "")?.href).href;
+export function canonicalURL() {
+  const declared = document.querySelector("link[rel=canonical]")?.getAttribute("href") || "";
+  return articleURL(webURL(declared)?.href).href;
+}
 
 /** @param {number} page */
 export function pageURL(page) {

@@ -17,52 +17,52 @@ const linkify = (text) =>
 
 /**
  * Makes a link to a comment: on its article if a board knows that, and otherwise here.
- * @param {Widget} w
+ * @param {Widget} widget
  * @param {string} id
  * @param {string | undefined} url
  * @param {...(Node | string)} children
  */
-function commentLink(w, id, url, ...children) {
-  const article = w.topic && webURL(url)?.href;
+function commentLink(widget, id, url, ...children) {
+  const article = widget.topic && webURL(url)?.href;
   const href = permalink(id, article || undefined);
   const click = inPlace(() => {
     history.replaceState(history.state, "", href);
-    w.land(id);
+    widget.land(id);
   });
   return h("a", { href, click: !article && click }, ...children);
 }
 
-/** @type {(w: Widget, quote: Quote, id: string, url?: string) => HTMLElement} */
-export function quotation(w, quote, id, url) {
-  const { t } = w;
+/** @type {(widget: Widget, quote: Quote, id: string, url?: string) => HTMLElement} */
+export function quotation(widget, quote, id, url) {
+  const { t } = widget;
   const floor = t("floor", quote.floor);
   return h("blockquote", "cd-quote", quote.removed
     ? `${floor} · ${t("removed")}`
-    : [commentLink(w, id, url, h("bdi", "", quote.name || t("anonymous")), ` · ${floor}`), h("p", { dir: "auto" }, quote.text)]);
+    : [commentLink(widget, id, url, h("bdi", "", quote.name || t("anonymous")), ` · ${floor}`), h("p", { dir: "auto" }, quote.text)]);
 }
 
 /**
- * @param {Widget} w
- * @param {Comment} c
+ * @param {Widget} widget
+ * @param {Comment} comment
  * @param {string} section a comment can be in two, and a form opens under only one
  * @param {string} [under] the id of the comment that it is drawn under, which it need not quote
  * @returns {HTMLElement}
  */
-export function drawComment(w, c, section, under) {
-  const { t } = w;
-  const children = c.children || [];
+export function drawComment(widget, comment, section, under) {
+  const { t } = widget;
+  const children = comment.children || [];
   const replies = children.length > 0 && [
-    h("ol", "cd-replies", children.map((child) => drawComment(w, child, section, c.id))),
-    c.more && button("more", t("more", Math.max(c.replies - children.length, 1)), () => moreReplies(w, c, section)),
+    h("ol", "cd-replies", children.map((child) => drawComment(widget, child, section, comment.id))),
+    comment.more && button("more", t("more", Math.max(comment.replies - children.length, 1)), () => moreReplies(widget, comment, section)),
   ];
-  const panel = w.panel?.id === c.id && w.panel.section === section && w.panel.node;
-  const attributes = { class: `cd-item${w.target === c.id ? " cd-target" : ""}`, "data-id": c.id, "data-key": "item", tabindex: -1 };
-  if (c.removed) return h("li", attributes, h("span", "cd-avatar"), h("div", "cd-main", h("p", "cd-gone", t("removed")), panel), replies);
+  const panel = widget.panel?.id === comment.id && widget.panel.section === section && widget.panel.node;
+  const attributes = { class: `cd-item${widget.target === comment.id ? " cd-target" : ""}`, "data-id": comment.id, "data-key": "item", tabindex: -1 };
+  if (comment.removed) return h("li", attributes, h("span", "cd-avatar"), h("div", "cd-main", h("p", "cd-gone", t("removed")), panel), replies);
 
-  const { author } = c;
-  const date = new Date(c.time);
-  const held = c.status && c.status !== "approved";
-  const when = commentLink(w, c.id, c.url, h("time", { datetime: c.time, title: date.toLocaleString(t.lang) }, ago(t, date)));
+  const { author } = comment;
+  const date = new Date(comment.time);
+  const held = comment.status && comment.status !== "approved";
+  const when = commentLink(widget, comment.id, comment.url, h("time", { datetime: comment.time, title: date.toLocaleString(t.lang) }, ago(t, date)));
   when.className = "cd-when";
   return h("li", attributes, avatar(t, author),
     h("div", "cd-main",
@@ -71,13 +71,13 @@ export function drawComment(w, c, section, under) {
         author.kind !== "imported" && h("span", { class: "cd-kind", "data-kind": author.kind }, t(author.kind)),
         author.region && h("bdi", "cd-region", author.region),
         when,
-        c.edited && h("span", "", t("edited")),
-        h("span", "cd-floor", t("floor", c.floor))),
-      w.topic && c.title && h("a", { class: "cd-source", href: webURL(c.url)?.href }, c.title),
-      c.quote && c.parent && c.parent !== under && quotation(w, c.quote, c.parent, c.url),
-      h("p", { class: "cd-text", dir: "auto" }, linkify(c.text)),
-      held && h("p", "cd-held", c.status === "pending" ? t("pending") : `${t("refused")} ${c.reason || ""}`),
-      h("div", "cd-actions", actions(w, c, section)),
+        comment.edited && h("span", "", t("edited")),
+        h("span", "cd-floor", t("floor", comment.floor))),
+      widget.topic && comment.title && h("a", { class: "cd-source", href: webURL(comment.url)?.href }, comment.title),
+      comment.quote && comment.parent && comment.parent !== under && quotation(widget, comment.quote, comment.parent, comment.url),
+      h("p", { class: "cd-text", dir: "auto" }, linkify(comment.text)),
+      held && h("p", "cd-held", comment.status === "pending" ? t("pending") : `${t("refused")} ${comment.reason || ""}`),
+      h("div", "cd-actions", actions(widget, comment, section)),
       panel),
     replies);
 }

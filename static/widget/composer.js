@@ -11,14 +11,14 @@ import { editor } from "./editor.js";
 import { requestAs } from "./session.js";
 import { recall, remember } from "./storage.js";
 
-/** @param {Widget} w */
-export function composer(w) {
-  const { t, options } = w;
+/** @param {Widget} widget */
+export function composer(widget) {
+  const { t, options } = widget;
   const slot = h("div", "cd-compose");
-  const storageName = `draft ${w.topic || w.thread}`;
+  const storageName = `draft ${widget.topic || widget.thread}`;
   /** @type {Draft} */
   let draft = recall(storageName) || {};
-  const { form, head, text, tools, count } = editor(w, "post", post, () => draft.to && replyTo());
+  const { form, head, text, tools, count } = editor(widget, "post", post, () => draft.to && replyTo());
   const name = h("input", { class: "cd-nick", placeholder: t("name"), "aria-label": t("name"), maxlength: 50, autocomplete: "nickname" });
   text.value = draft.text || "";
   name.value = recall("name") || "";
@@ -41,54 +41,55 @@ export function composer(w) {
     const { to } = draft;
     save({ key, text: value });
     const body = {
-      thread: to?.thread || w.thread,
+      thread: to?.thread || widget.thread,
       parent: to?.id,
       text: value,
-      name: w.member() ? undefined : name.value,
-      ...(!w.topic && { title: options.title || document.title, url: options.url || canonicalURL() }),
+      name: widget.member() ? undefined : name.value,
+      ...(!widget.topic && { title: options.title || document.title, url: options.url || canonicalURL() }),
     };
     try {
       const posted = await requestAs("comments", { method: "POST", body, headers: { "Idempotency-Key": key }, waiting });
       text.value = "";
       save({ text: "", key: undefined, to: undefined });
-      if (w.panel?.node === form) w.panel = undefined;
-      w.showPosted(posted);
+      if (widget.panel?.node === form) widget.panel = undefined;
+      widget.showPosted(posted);
     } catch (error) {
       if (codeOf(error) === "idempotency_key_reused") {
         save({ key: undefined });
-        w.showNewest();
+        widget.showNewest();
       }
       throw error;
     }
   }
 
   /**
-   * @param {Comment} [c] without one, the form goes back to the top
+   * @param {Comment} [comment] without one, the form goes back to the top
    * @param {string} [section]
    */
-  function replyTo(c, section = "") {
-    save({ to: c && { id: c.id, thread: c.thread, floor: c.floor, name: c.author.name, text: [...c.text].slice(0, 140).join("") } });
-    w.open(c && { id: c.id, section, node: form });
+  function replyTo(comment, section = "") {
+    save({ to: comment && { id: comment.id, thread: comment.thread, floor: comment.floor, name: comment.author.name, text: [...comment.text].slice(0, 140).join("") } });
+    widget.open(comment && { id: comment.id, section, node: form });
     text.focus();
   }
 
   /** Call it after the comments are drawn, when it is known whether the form is among them. */
   function draw() {
-    const member = w.member();
+    const member = widget.member();
     const { to } = draft;
     const href = webURL(options.loginUrl)?.href;
     const signIn = href && h("a", { class: "cd-login", href }, t("signIn"));
     count();
-    fill(head, to && [quotation(w, to, to.id), button("cancel", t("cancel"), () => replyTo())]);
+    fill(head, to && [quotation(widget, to, to.id), button("cancel", t("cancel"), () => replyTo())]);
     fill(tools, member ? [avatar(t, member), h("bdi", "cd-name", member.name || t("anonymous"))] : [name, signIn]);
 
-    const refusal = w.refusal();
-    const moved = w.body.contains(form);
+    const refusal = widget.refusal();
+    const moved = widget.body.contains(form);
     if (refusal) form.remove();
-    const content = refusal === "thread_closed" ? h("p", "cd-note", t(refusal))
-      : refusal ? h("div", "cd-box", t(refusal), refusal === "guests_disabled" && signIn)
-      : moved ? w.thread && button("box", t("write"), () => replyTo())
-      : (w.thread || to) && form;
+    let content;
+    if (refusal === "thread_closed") content = h("p", "cd-note", t(refusal));
+    else if (refusal) content = h("div", "cd-box", t(refusal), refusal === "guests_disabled" && signIn);
+    else if (moved) content = widget.thread && button("box", t("write"), () => replyTo());
+    else if (widget.thread || to) content = form;
     // Moving the form, even to where it is, would end a composition.
     if (slot.firstChild !== content) fill(slot, content);
   }

@@ -7,7 +7,10 @@
  * @param {Element} element
  * @param {...(Child | Child[])} children
  */
-export const fill = (element, ...children) => element.replaceChildren(...children.flat().filter((child) => !!child).map((child) => child || ""));
+export function fill(element, ...children) {
+  const present = /** @type {(Node | string)[]} */ (children.flat().filter(Boolean));
+  element.replaceChildren(...present);
+}
 
 /**
  * Makes an element. A string for attributes is its class; a function among them is a listener.
@@ -58,7 +61,8 @@ export function keepFocus(root, redraw) {
   redraw();
   if (!identity) return;
   const controls = /** @type {HTMLElement[]} */ ([...root.querySelectorAll("[data-key]")]);
-  (active.isConnected ? active : controls.find((control) => identify(control) === identity))?.focus({ preventScroll: true });
+  const successor = active.isConnected ? active : controls.find((control) => identify(control) === identity);
+  successor?.focus({ preventScroll: true });
 }
 
 /**
@@ -66,9 +70,10 @@ export function keepFocus(root, redraw) {
  * @param {string} [address]
  */
 export function webURL(address) {
+  if (!address) return;
   try {
-    const url = new URL(address || "about:", location.href);
-    if (/^https?:$/.test(url.protocol)) return url;
+    const url = new URL(address, location.href);
+    if (url.protocol === "http:" || url.protocol === "https:") return url;
   } catch {
     // It is not an address.
   }

@@ -7,13 +7,13 @@ import { number } from "./words.js";
 
 /**
  * Makes a form. The caller fills `head` and `tools`.
- * @param {Widget} w
+ * @param {Widget} widget
  * @param {string} label the key of the words on its button
  * @param {(text: string, waiting: (why: string) => void) => Promise<unknown>} send
  * @param {() => unknown} cancel
  */
-export function editor(w, label, send, cancel) {
-  const { t } = w;
+export function editor(widget, label, send, cancel) {
+  const { t } = widget;
   const text = h("textarea", { dir: "auto", placeholder: t("write"), "aria-label": t("write"), input: () => count() });
   const head = h("div", "cd-head");
   const tools = h("div", "cd-tools");
@@ -23,8 +23,8 @@ export function editor(w, label, send, cancel) {
   /** @returns {number} the characters that are left, counted as the daemon counts them */
   function count() {
     const used = [...text.value.trim()].length;
-    const left = w.config.max_text - used;
-    fill(counter, `${number(used)} / ${number(w.config.max_text)}`);
+    const left = widget.config.max_text - used;
+    fill(counter, `${number(used)} / ${number(widget.config.max_text)}`);
     counter.classList.toggle("cd-over", left < 0);
     return left;
   }

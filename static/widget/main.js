@@ -14,11 +14,15 @@ const nonce = document.currentScript?.nonce;
 let sheet;
 
 /** Links the style sheet, unless the page has. A link, unlike an inline style, passes a strict CSP. */
-const style = () => (sheet ||= new Promise((settle) => {
-  const href = `${base}static/commentd.css`;
-  if ([...document.querySelectorAll("link")].some((link) => link.rel === "stylesheet" && link.href.split("?")[0] === href)) settle(0);
-  else document.head.prepend(h("link", { rel: "stylesheet", href, nonce, load: settle, error: settle }));
-}));
+function loadStyleSheet() {
+  sheet ||= new Promise((settle) => {
+    const href = `${base}static/commentd.css`;
+    const linked = [...document.querySelectorAll("link")].some((link) => link.rel === "stylesheet" && link.href.split("?")[0] === href);
+    if (linked) settle(undefined);
+    else document.head.prepend(h("link", { rel: "stylesheet", href, nonce, load: settle, error: settle }));
+  });
+  return sheet;
+}
 
 /** @param {HTMLElement} element */
 function destroy(element) {
@@ -34,21 +38,22 @@ function destroy(element) {
 function mount(element, options) {
   // A site that drops elements without calling destroy must not leave them polling.
   for (const [host, widget] of widgets) if (host === element || (widget.list && !host.isConnected)) destroy(host);
-  widgets.set(element, new Widget(element, { ...element.dataset, ...options }, style(), !widgets.size || !!element.querySelector(".cd")));
+  const paged = widgets.size === 0 || element.querySelector(".cd") !== null;
+  widgets.set(element, new Widget(element, { ...element.dataset, ...options }, loadStyleSheet(), paged));
 }
 
 /** Mounts the comment sections that are not yet mounted, and fills in badges and rankings. @param {ParentNode} [root] */
 function scan(root = document) {
-  const all = (/** @type {string} */ name) => /** @type {HTMLElement[]} */ ([...root.querySelectorAll(`[data-commentd${name}]`)]);
-  for (const element of all("")) if (!widgets.has(element)) mount(element);
-  for (const element of all("-ranking")) drawRanking(element, style());
-  drawCounts(all("-count"));
+  const all = (/** @type {string} */ selector) => /** @type {HTMLElement[]} */ ([...root.querySelectorAll(selector)]);
+  for (const element of all("[data-commentd]")) if (!widgets.has(element)) mount(element);
+  for (const element of all("[data-commentd-ranking]")) drawRanking(element, loadStyleSheet());
+  drawCounts(all("[data-commentd-count]"));
 }
 
-const page = /** @type {{commentd?: {scan: () => void}}} */ (window);
+const page = /** @type {{commentd?: {scan: typeof scan, mount: typeof mount, destroy: typeof destroy, setToken: typeof setToken}}} */ (window);
 // An element whose id is "commentd" is also a property of the window.
 const first = !page.commentd?.scan;
-if (first) page.commentd = Object.assign({ scan }, { mount, destroy, setToken });
+if (first) page.commentd = { scan, mount, destroy, setToken };
 
 /** A second copy of the script leaves the work to the first. */
 function begin() {

@@ -10,23 +10,23 @@ import { jitter, request } from "./api.js";
  * @param {List} now
  */
 export function arrivals(seen, now) {
-  const known = now.comments.findIndex((c) => seen.comments.some(({ id }) => id === c.id));
+  const known = now.comments.findIndex((comment) => seen.comments.some(({ id }) => id === comment.id));
   return Math.max(now.total - seen.total, known < 0 && !seen.next ? now.comments.length : known, 0);
 }
 
-/** Polls until the widget is destroyed. @param {Widget} w */
-export async function poll(w) {
-  const call = { signal: w.signal, tries: 1 };
-  for (let round = 1, delay = 0; !w.signal.aborted; round++) {
-    const seconds = Math.max(w.config.poll_seconds || 60, delay);
+/** Polls until the widget is destroyed. @param {Widget} widget */
+export async function poll(widget) {
+  const call = { signal: widget.signal, tries: 1 };
+  for (let round = 1, delay = 0; !widget.signal.aborted; round++) {
+    const seconds = Math.max(widget.config.poll_seconds || 60, delay);
     await new Promise((resume) => setTimeout(resume, jitter(seconds)));
-    while (document.hidden) await new Promise((resume) => document.addEventListener("visibilitychange", resume, { once: true, signal: w.signal }));
+    while (document.hidden) await new Promise((resume) => document.addEventListener("visibilitychange", resume, { once: true, signal: widget.signal }));
     try {
       // A site slows its readers down by changing poll_seconds.
-      if (round % 4 === 0) w.config = await request("config", call);
-      const { seen } = w;
-      const newest = await request(w.route(), call);
-      if (seen === w.seen) w.showArrivals(newest);
+      if (round % 4 === 0) widget.config = await request("config", call);
+      const { seen } = widget;
+      const newest = await request(widget.route(), call);
+      if (seen === widget.seen) widget.showArrivals(newest);
       delay = 0;
     } catch (error) {
       delay = Math.max(/** @type {import("./api.js").Problem} */ (error).retryAfter || 0, Math.min(seconds * 2, 300));

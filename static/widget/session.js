@@ -29,9 +29,18 @@ export function setToken(token) {
 /** Asks the CMS for a token. If the CMS is away, the present one stays. */
 export function refreshToken(url = tokenURL) {
   tokenURL = url;
-  return (refreshing ||= fetchJSON(url, { credentials: "include", cache: "no-store" })
-    .then((reply) => setToken(reply.token), (problem) => void ([401, 403].includes(problem.status) && setToken()))
-    .finally(() => (refreshing = undefined)));
+  refreshing ||= fetchToken().finally(() => (refreshing = undefined));
+  return refreshing;
+}
+
+async function fetchToken() {
+  try {
+    const reply = await fetchJSON(tokenURL, { credentials: "include", cache: "no-store" });
+    setToken(reply.token);
+  } catch (error) {
+    const { status } = /** @type {Problem} */ (error);
+    if (status === 401 || status === 403) setToken();
+  }
 }
 
 /**
@@ -45,9 +54,10 @@ export async function requestAs(route, call, again = true) {
   await refreshing;
   if (!currentToken()) {
     if (!call.method) return;
-    await (joining ||= request("guests", { method: "POST", body: {}, waiting: call.waiting })
+    joining ||= request("guests", { method: "POST", body: {}, waiting: call.waiting })
       .then((guest) => remember("guest", guest.token))
-      .finally(() => (joining = undefined)));
+      .finally(() => (joining = undefined));
+    await joining;
   }
   const token = currentToken();
   const signedIn = !!jwt;
@@ -57,8 +67,12 @@ export async function requestAs(route, call, again = true) {
     if (/** @type {Problem} */ (error).status !== 401) throw error;
     // A CMS whose every token is refused must not be asked without end.
     const renew = again && (call.method || token !== renewed);
-    if (!signedIn) remember("guest");
-    else if (renew && tokenURL && jwt === token) await refreshToken().then(() => (renewed = jwt));
+    if (!signedIn) {
+      remember("guest");
+    } else if (renew && tokenURL && jwt === token) {
+      await refreshToken();
+      renewed = jwt;
+    }
     // What a signed-in reader wrote is never sent as a guest's.
     if (renew && (!signedIn || (jwt && jwt !== token))) return requestAs(route, call, false);
     if (signedIn && jwt === token) document.dispatchEvent(new Event("commentd:token-expired"));

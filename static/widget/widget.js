@@ -11,7 +11,11 @@ import { arrivals, poll } from "./poll.js";
 import { refreshToken, requestAs, session } from "./session.js";
 import { counted, wordsFor } from "./words.js";
 
-const orders = ["newest", "oldest", "hot", "top"];
+const boardOrders = ["newest", "oldest"];
+const threadOrders = [...boardOrders, "hot", "top"];
+
+/** @param {Comment} comment */
+const withReplies = (comment) => [comment, ...(comment.children || [])];
 
 export class Widget {
   /**
@@ -28,7 +32,7 @@ export class Widget {
     /** Where new comments go. A board may have no such thread, and then takes only replies. */
     this.thread = options.thread ?? (this.topic ? "" : canonicalURL());
     this.t = wordsFor(/** @type {HTMLElement | null} */ (host.querySelector(".cd")) || host, options.lang);
-    this.orders = orders.slice(0, this.topic ? 2 : 4);
+    this.orders = this.topic ? boardOrders : threadOrders;
     this.order = this.orders.find((order) => order === options.order) || "newest";
     this.threaded = !this.topic && options.view === "threaded";
     this.life = new AbortController();
@@ -52,7 +56,10 @@ export class Widget {
     this.busy = new Set();
     this.deleted = new Set();
     this.target = "";
-    this.total = this.loads = this.identities = 0;
+    this.total = 0;
+    /** These count the calls of `load` and `identify`, so that a reply that has been overtaken is dropped. */
+    this.loads = 0;
+    this.identities = 0;
 
     this.fresh = h("div", { class: "cd-fresh", "aria-live": "polite" });
     this.heading = h("h2", "cd-total");
@@ -94,7 +101,8 @@ export class Widget {
   /** Returns the code with which the daemon would refuse this reader's post, if it would. */
   refusal() {
     const member = this.member();
-    if (/closed|hidden/.test(this.list?.state || "")) return "thread_closed";
+    const state = this.list?.state;
+    if (state === "closed" || state === "hidden") return "thread_closed";
     if (this.config.read_only && member?.kind !== "staff") return "read_only";
     return !this.config.guests && !member && "guests_disabled";
   }
@@ -106,12 +114,12 @@ export class Widget {
   async identify(paged) {
     const turn = paged ? this.identities : ++this.identities;
     const { thread, topic } = this;
-    const ids = topic && this.list?.comments.map((c) => c.id);
+    const ids = topic && this.list?.comments.map((comment) => comment.id);
     const me = await requestAs(query("me", { thread, topic, ids }), { signal: this.signal }).catch(() => {});
     if (turn !== this.identities || (paged && !me)) return;
     // What the reader has just published or voted on may be newer than the reply.
     const { own, votes } = this.me.author?.id === me?.author.id ? this.me : { own: [], votes: {} };
-    this.me = { ...me, own: [...own.filter((c) => c.status === "approved"), ...(me?.own || [])], votes: { ...me?.votes, ...votes } };
+    this.me = { ...me, own: [...own.filter((comment) => comment.status === "approved"), ...(me?.own || [])], votes: { ...me?.votes, ...votes } };
     this.draw();
   }
 
@@ -132,7 +140,7 @@ export class Widget {
     try {
       /** @type {[List, List | false, List | false, Config, unknown]} */
       const [list, newest, hot, config] = await Promise.all([
-        get(this.route(!plain ? { order, view: threaded && "threaded", ...place } : {})),
+        get(this.route(plain ? {} : { order, view: threaded && "threaded", ...place })),
         !plain && (front || caughtUp || !this.seen) && get(this.route()),
         front && !this.topic && get(this.route({ order: "hot", size: 3 })).catch(() => false),
         this.list ? this.config : get("config"),
@@ -147,9 +155,11 @@ export class Widget {
       } else if (!threaded && this.chronological()) this.total = list.total;
       // Above a fragment that is already on the screen, hot comments would push away what is being read.
       const reading = !this.list && (this.host.querySelector(".cd-body")?.getBoundingClientRect().top ?? Infinity) < innerHeight;
-      this.hot = hot && !reading && this.total > 5 ? hot.comments.filter((c) => !c.pinned) : [];
-      this.me.own = this.me.own.filter((c) => c.status !== "approved");
-      Object.assign(this, { list, config, place });
+      this.hot = hot && !reading && this.total > 5 ? hot.comments.filter((comment) => !comment.pinned) : [];
+      this.me.own = this.me.own.filter((comment) => comment.status !== "approved");
+      this.list = list;
+      this.config = config;
+      this.place = place;
       fill(this.trouble);
       this.draw();
       // A board spans too many threads to learn all the reader's votes at once.
@@ -167,7 +177,7 @@ export class Widget {
   }
 
   chronological() {
-    return /est$/.test(this.order);
+    return this.order === "newest" || this.order === "oldest";
   }
 
   /**
@@ -218,27 +228,33 @@ export class Widget {
     item?.querySelector(".cd-main")?.scrollIntoView({ block });
   }
 
-  /** @type {(id: string, section?: string) => HTMLElement | null} */
-  find = (id, section = "list") => this.body.querySelector(`.cd-${section} [data-id="${CSS.escape(id)}"]`);
+  /**
+   * Returns a comment's element, if the section shows it.
+   * @param {string} id
+   * @returns {HTMLElement | null}
+   */
+  find(id, section = "list") {
+    return this.body.querySelector(`.cd-${section} [data-id="${CSS.escape(id)}"]`);
+  }
 
   async showNewest() {
     this.order = "newest";
     await this.load({ page: 1 });
   }
 
-  /** @param {Comment} c */
-  async showPosted(c) {
-    const published = c.status === "approved";
-    this.me.author ||= c.author;
+  /** @param {Comment} comment */
+  async showPosted(comment) {
+    const published = comment.status === "approved";
+    this.me.author ||= comment.author;
     this.draw();
     this.say(this.t(published ? "posted" : "pending"));
-    const root = this.threaded && this.list?.comments.find((r) => [r, ...(r.children || [])].some(({ id }) => id === c.parent));
+    const root = this.threaded && this.list?.comments.find((top) => withReplies(top).some(({ id }) => id === comment.parent));
     if (published) await (root ? this.load(this.place, true) : this.showNewest());
     // A threaded page has only the first replies, so the reader keeps those that they had, and their own.
-    if (published && root && !this.find(c.id)) this.update(root.id, { children: [...(root.children || []), c], more: root.more });
+    if (published && root && !this.find(comment.id)) this.update(root.id, { children: [...(root.children || []), comment], more: root.more });
     // A board lags, and a burst may already have pushed the comment off the page.
-    if (!this.find(c.id)) this.me.own = [c, ...this.me.own.filter(({ id }) => id !== c.id)];
-    this.point(c.id, "nearest");
+    if (!this.find(comment.id)) this.me.own = [comment, ...this.me.own.filter(({ id }) => id !== comment.id)];
+    this.point(comment.id, "nearest");
   }
 
   /** @param {string} id */
@@ -268,9 +284,9 @@ export class Widget {
    */
   update(id, change) {
     const all = [this.me.own, this.hot, this.list?.pinned || [], this.list?.comments || []].flat();
-    for (const c of all.flatMap((c) => [c, ...(c.children || [])])) {
+    for (const comment of all.flatMap(withReplies)) {
       // Only the threaded list shows replies.
-      if (c.id === id && (c.children || !change.children)) Object.assign(c, change);
+      if (comment.id === id && (comment.children || !change.children)) Object.assign(comment, change);
     }
     this.draw();
   }
@@ -291,22 +307,28 @@ export class Widget {
     if (!list || this.signal.aborted) return;
     /** @type {(name: string, title: string | false, comments?: Comment[]) => HTMLElement | false} */
     const section = (name, title, comments = []) => {
-      const items = comments.filter((c) => c.removed || !this.deleted.has(c.id)).map((c) => drawComment(this, c, name));
+      const items = comments.filter((comment) => comment.removed || !this.deleted.has(comment.id)).map((comment) => drawComment(this, comment, name));
       return items.length > 0 && h("section", `cd-${name}`, title && h("h3", "", t(title)), h("ol", "", items));
     };
-    const choose = (/** @type {Partial<Widget>} */ change) => Object.assign(this, change).turn({ page: 1 }, true);
+    /** @type {(order: string, threaded: boolean) => void} */
+    const choose = (order, threaded) => {
+      this.order = order;
+      this.threaded = threaded;
+      this.turn({ page: 1 }, true);
+    };
+    const listIsAlone = !this.me.own.length && !this.hot.length && !list.pinned;
     keepFocus(root, () => {
       fill(this.heading, total ? counted(t, "comment", total) : t("heading"));
       fill(this.bar, total > 0 && [
-        ...tabs(t, this.orders, this.order, (order) => choose({ order })),
+        ...tabs(t, this.orders, this.order, (order) => choose(order, this.threaded)),
         !this.topic && this.chronological() &&
-          button("threaded", t("threaded"), () => choose({ threaded: !this.threaded }), { role: "switch", "aria-checked": `${this.threaded}` }),
+          button("threaded", t("threaded"), () => choose(this.order, !this.threaded), { role: "switch", "aria-checked": `${this.threaded}` }),
       ]);
       fill(this.body,
         section("own", "own", this.me.own),
         section("pinned", "pinned", list.pinned),
         section("hot", "hotList", this.hot),
-        section("list", !!(this.me.own[0] || this.hot[0] || list.pinned) && "all", list.comments),
+        section("list", !listIsAlone && "all", list.comments),
         !list.total && list.state !== "hidden" && h("p", "cd-empty", t(total ? "unrated" : "empty")),
         pager(this, list));
       this.composer.draw();
