@@ -29,7 +29,7 @@ func TestInABrowser(t *testing.T) {
 	OK(chromedp.Do(browser))
 
 	for _, flow := range []func(tab){
-		pollingCountsArrivalsPausesAndSlows, aRestartInMidPostMakesOneComment, aBusyDaemonIsWaitedFor,
+		aLanguageIsAddedAsOneFile, pollingCountsArrivalsPausesAndSlows, aRestartInMidPostMakesOneComment, aBusyDaemonIsWaitedFor,
 		aDraftSurvivesAndIsPosted, enterDuringCompositionDoesNotSubmit, aGuestRepliesVotesReportsEditsAndDeletes,
 		aPendingCommentIsShownToItsAuthorOnly, theFormFollowsTheSitesRules, moderationShowsInTheWidget, markupInEveryFieldStaysText,
 		ordersAndThreading, theSliderReachesAnyPage, permalinksLandOnTheComment, aBoardTakesReplies, aBoardRemembersItsReader,

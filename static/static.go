@@ -3,10 +3,13 @@ package static
 
 import (
 	"embed"
+	"encoding/json"
 	"maps"
+
+	"commentd/static/languages"
 )
 
-//go:embed demo generated widget/avatar.js widget/dom.js widget/words.js console/*.js console/*.css console/*.html
+//go:embed demo generated widget/avatar.js widget/dom.js widget/language.js console/*.js console/*.css console/*.html
 var files embed.FS
 
 // Files returns what to serve, by path.
@@ -17,6 +20,19 @@ func Files(demo bool) map[string][]byte {
 		maps.Copy(served, demoSite())
 	}
 	return served
+}
+
+// byLanguage returns a JSON object with a part of each catalogue under its tag.
+func byLanguage(part func(*languages.Catalogue) any) []byte {
+	parts := map[string]any{}
+	for _, c := range languages.All() {
+		parts[c.Tag.String()] = part(c)
+	}
+	encoded, err := json.Marshal(parts)
+	if err != nil {
+		panic(err)
+	}
+	return encoded
 }
 
 // read panics on a wrong name, which is a mistake in this package that any test meets.

@@ -9,19 +9,20 @@ import (
 	"fmt"
 	"html/template"
 	"time"
+
+	"commentd/static/languages"
 )
 
 //go:embed fragment.html
 var source string
 
-var templates = func() map[bool]*template.Template {
-	parse := func(l language) *template.Template {
-		return template.Must(template.New("fragment").Funcs(template.FuncMap{
-			"lang": func() string { return l.tag }, "word": l.word, "number": number,
-			"pieces": pieces, "initial": initial, "hue": hue, "isWeb": isWeb,
-		}).Parse(oneLine(source)))
+var templates = func() map[*languages.Catalogue]*template.Template {
+	parsed := map[*languages.Catalogue]*template.Template{}
+	funcs := template.FuncMap{"pieces": pieces, "initial": initial, "hue": hue, "isWeb": isWeb}
+	for _, c := range languages.All() {
+		parsed[c] = template.Must(template.New("fragment").Funcs(funcs).Funcs(wordFuncs(c)).Parse(oneLine(source)))
 	}
-	return map[bool]*template.Template{false: parse(english), true: parse(chinese)}
+	return parsed
 }()
 
 type list struct {
@@ -45,8 +46,8 @@ type comment struct {
 	Listed bool `json:"-"`
 }
 
-// Append appends the HTML of a list, given as the body of GET /api/v1/comments. A lang that names
-// Chinese gives Chinese, and any other English. On an error dst is returned as it was.
+// Append appends the HTML of a list, given as the body of GET /api/v1/comments. It is in the language
+// nearest to lang. On an error dst is returned as it was.
 func Append(dst, listJSON []byte, lang string) ([]byte, error) {
 	var l list
 	if err := json.Unmarshal(listJSON, &l); err != nil {
@@ -56,7 +57,7 @@ func Append(dst, listJSON []byte, lang string) ([]byte, error) {
 		l.Comments[i].Listed = true
 	}
 	out := bytes.NewBuffer(dst)
-	if err := templates[namesChinese(lang)].Execute(out, &l); err != nil {
+	if err := templates[languages.Match(lang)].Execute(out, &l); err != nil {
 		return dst, fmt.Errorf("render a list as HTML: %w", err)
 	}
 	return out.Bytes(), nil

@@ -67,7 +67,7 @@ func TestPageLinksAreRelativeToTheArticle(t *testing.T) {
 	}
 }
 
-func TestAnyLanguageButChineseIsEnglish(t *testing.T) {
+func TestALanguageWithNoCatalogueIsEnglish(t *testing.T) {
 	for _, lang := range []string{"", "en", "zhuang", "<b>", "zh", "zh-CN", "ZH_cn"} {
 		want := []string{`lang="en"`, "Comments are closed."}
 		if slices.Contains([]string{"zh", "zh-CN", "ZH_cn"}, lang) {

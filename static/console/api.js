@@ -36,12 +36,12 @@ export async function call(method, route, body) {
     });
     reply = response.status === 204 ? {} : await response.json();
   } catch {
-    throw new Error(response ? t("strangeAnswer", response.status) : t("unreachable"));
+    throw new Error(response ? t("strangeAnswer", { status: response.status }) : t("unreachable"));
   }
   if (response.ok) return reply;
   if (response.status === 401) session.dispatchEvent(new Event("refused"));
-  const known = nameOf("problem", reply.code, reply.detail);
-  throw new Error(known === reply.code ? t("refused", reply.detail) : known, { cause: reply.code });
+  const known = nameOf("problem", reply.code, { detail: reply.detail });
+  throw new Error(known === reply.code ? t("refused", { detail: reply.detail }) : known, { cause: reply.code });
 }
 
 /** @type {(method: string, route: string, body?: object) => Promise<any>} */

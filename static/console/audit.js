@@ -14,7 +14,7 @@ import { actorName, dateAndTime, nameOf, t, when } from "./words.js";
 const idsOf = ({ action, target }) => (/^(status\..*|ban\.remove|undo|pin|unpin)$/.test(action) ? target.split(" ") : []);
 
 /** @param {Entry} entry */
-const deed = (entry) => [h("bdi", "cd-name", actorName(entry.actor)), h("span", "", nameOf("action", entry.action, idsOf(entry).length))];
+const deed = (entry) => [h("bdi", "cd-name", actorName(entry.actor)), h("span", "", nameOf("action", entry.action, { count: idsOf(entry).length }))];
 
 /** @type {(entry: Entry, first?: Comment) => HTMLElement} */
 function subject(entry, first) {
@@ -36,7 +36,7 @@ async function drawEntries(entries, showTime, buttons) {
   const comments = await lookUp([...new Set(entries.flatMap((entry) => idsOf(entry).slice(0, 1)))]);
   return entries.map((entry) => row(
     [...deed(entry), h("small", "", showTime(entry.time))],
-    [h("span", "target", subject(entry, comments.find(({ id }) => id === idsOf(entry)[0]))), entry.reason && h("bdi", "", t("because", entry.reason))],
+    [h("span", "target", subject(entry, comments.find(({ id }) => id === idsOf(entry)[0]))), entry.reason && h("bdi", "", t("because", { reason: entry.reason }))],
     ...(buttons?.(entry) || [])));
 }
 

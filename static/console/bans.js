@@ -18,7 +18,7 @@ const hourMS = 3600000;
  */
 export function askBan(comment, remove, ban) {
   const known = comment && select("target", [comment.author.id, comment.address || ""].filter(Boolean),
-    (target) => (target === comment.address ? t("theAddress", target) : t("theAuthor", comment.author.name || widgetWords("anonymous"))));
+    (target) => (target === comment.address ? t("theAddress", { address: target }) : t("theAuthor", { name: comment.author.name || widgetWords("anonymous") })));
   const override = h("div", { hidden: true });
   /** @param {Error} error */
   function offerOverride(error) {
@@ -58,7 +58,7 @@ export async function bansPage({ signal }) {
     [
       ban.author && h("bdi", "cd-name", await latestName(ban.author)),
       targetLink(ban.author || ban.cidr || ""),
-      tag(ban.until ? t("untilTime", dateAndTime(ban.until)) : nameOf("duration", ""), ban.until ? "warn" : "bad"),
+      tag(ban.until ? t("untilTime", { time: dateAndTime(ban.until) }) : nameOf("duration", ""), ban.until ? "warn" : "bad"),
     ],
     [h("bdi", "", actorName(ban.actor)), when(ban.time), ban.reason && h("bdi", "", ban.reason)],
     action("lift", t("lift"), async () => {

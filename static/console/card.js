@@ -19,10 +19,10 @@ function marked(text, terms) {
 function grounds(c) {
   const holds = (c.status === "pending" ? c.held_for : []).map((reason) => {
     const [kind, ...detail] = reason.split(":");
-    return tag(nameOf("hold", kind, detail.join(":")), "warn");
+    return tag(nameOf("hold", kind, { value: detail.join(":") }), "warn");
   });
   const reasons = [...new Set(c.report_reasons)].map((reason) => tag(nameOf("report", reason)));
-  return [...holds, c.reports > 0 && tag(t("reports", c.reports), c.reported ? "bad" : ""), ...reasons];
+  return [...holds, c.reports > 0 && tag(t("reports", { count: c.reports }), c.reported ? "bad" : ""), ...reasons];
 }
 
 /** Says where a comment stands, and who put it there. @param {Comment} c */
@@ -83,7 +83,7 @@ export class Card {
     this.node.classList.toggle("stale", stale);
     fill(this.main,
       h("div", "source", articleLink(c), c.channel && tag(c.channel),
-        link("search", { thread: c.thread }, widgetWords("floor", c.floor))),
+        link("search", { thread: c.thread }, widgetWords("floor", { floor: c.floor }))),
       h("div", { class: "details", id: `by-${c.id}` },
         link("search", { author: author.id }, h("bdi", "cd-name", marked(author.name || widgetWords("anonymous"), terms))),
         author.kind !== "imported" && h("span", { class: "cd-kind", "data-kind": author.kind }, widgetWords(author.kind)),
@@ -92,7 +92,7 @@ export class Card {
         when(c.time),
         c.edited && h("span", "", widgetWords("edited"))),
       quote && h("blockquote", "cd-quote",
-        link("search", { ids: c.parent }, h("bdi", "", quote.removed ? t("parentNotPublic") : quote.name || widgetWords("anonymous")), ` · ${widgetWords("floor", quote.floor)}`),
+        link("search", { ids: c.parent }, h("bdi", "", quote.removed ? t("parentNotPublic") : quote.name || widgetWords("anonymous")), ` · ${widgetWords("floor", { floor: quote.floor })}`),
         h("p", { dir: "auto" }, quote.text)),
       rewritten && h("p", "earlier", h("span", "", t("youRead")), h("del", { dir: "auto" }, read.text)),
       h("p", { class: "cd-text", dir: "auto", id: `text-${c.id}` }, marked(c.text, terms)),

@@ -57,7 +57,7 @@ function askReason(list, cards) {
     reason.value = text;
     reason.focus();
   }));
-  dialog(t("rejectSome", cards.length), [field(t("reason"), reason, t("reasonHint")), h("div", "tags", suggestions)],
+  dialog(t("rejectSome", { count: cards.length }), [field(t("reason"), reason, t("reasonHint")), h("div", "tags", suggestions)],
     { label: nameOf("command", "reject"), danger: true, work: () => list.decide(cards, "rejected", reason.value) });
 }
 

@@ -28,11 +28,17 @@ function show(address) {
   else location.assign(address);
 }
 
+/** @param {string} share such as "1/3", or empty for the whole queue */
+function shareLabel(share) {
+  const [part, parts] = share.split("/");
+  return share ? t("part", { part, parts }) : t("wholeQueue");
+}
+
 /** @type {(page: string, given: Record<string, string>, order: string) => HTMLElement} */
 function filterForm(page, given, order) {
   const { channels } = session.me;
   const searching = page === "search";
-  const share = select("share", shares, (part) => (part ? t("part", ...part.split("/")) : t("wholeQueue")), recall("share"));
+  const share = select("share", shares, shareLabel, recall("share"));
   share.ariaLabel = t("share");
   share.onchange = () => node.requestSubmit();
   const apply = (/** @type {Record<string, string>} */ values) => {
@@ -81,7 +87,7 @@ function selectionBar(list) {
   list.onselect = () => {
     const { length } = list.selected;
     bar.hidden = !length;
-    fill(count, t("selected", length));
+    fill(count, t("selected", { count: length }));
   };
   return bar;
 }

@@ -10,7 +10,7 @@ import { firstOf, nameOf, t } from "./words.js";
 const shortened = (key) => ([...key].length > 60 ? `…${[...key].slice(-59).join("")}` : key);
 
 /** @param {string[]} threads */
-const obstacle = (threads) => (threads.length ? t("waitsForThreads", firstOf(threads.map(shortened), 2)) : t("waitsForFault"));
+const obstacle = (threads) => (threads.length ? t("waitsForThreads", { threads: firstOf(threads.map(shortened), 2) }) : t("waitsForFault"));
 
 /**
  * Returns a notice's text and kind. Work that only needs more time is no cause for alarm.
@@ -18,25 +18,25 @@ const obstacle = (threads) => (threads.length ? t("waitsForThreads", firstOf(thr
  */
 function noticeOf(progress, done, soFar) {
   if (progress.done) return [done, ""];
-  return progress.cause ? [t("sentences", soFar, obstacle(progress.waiting || [])), "bad"] : [t("sentences", soFar, t("restFollows")), ""];
+  return progress.cause ? [t("sentences", { first: soFar, second: obstacle(progress.waiting || []) }), "bad"] : [t("sentences", { first: soFar, second: t("restFollows") }), ""];
 }
 
 /** @param {Progress & {removed: number}} reply */
-export const banNotice = (reply) => noticeOf(reply, t("banned", reply.removed), t("bannedSoFar", reply.removed));
+export const banNotice = (reply) => noticeOf(reply, t("banned", { count: reply.removed }), t("bannedSoFar", { count: reply.removed }));
 
 /** @param {Progress & {erased: number}} reply */
-export const erasureNotice = (reply) => noticeOf(reply, t("erased", reply.erased), t("erasedSoFar", reply.erased));
+export const erasureNotice = (reply) => noticeOf(reply, t("erased", { count: reply.erased }), t("erasedSoFar", { count: reply.erased }));
 
 /** @param {Undone} reply */
 export function notifyUndone(reply) {
-  if (reply.done && reply.conflicts.length) notify(t("undonePartly", reply.changed, reply.conflicts.length), "bad");
-  else notify(...noticeOf(reply, t("undone"), t("undoneSoFar", reply.changed)));
+  if (reply.done && reply.conflicts.length) notify(t("undonePartly", { count: reply.changed, conflicts: reply.conflicts.length }), "bad");
+  else notify(...noticeOf(reply, t("undone"), t("undoneSoFar", { count: reply.changed })));
 }
 
 /** Returns one banner for all the jobs that wait, if any does. @param {WaitingJob[]} [jobs] */
 export function waitingBanner(jobs = []) {
   const kinds = [...new Set(jobs.map(({ kind }) => nameOf("job", kind)))];
-  return jobs.length > 0 && t("sentences", t("notFinished", firstOf(kinds, 3)), obstacle([...new Set(jobs.flatMap(({ waiting }) => waiting))]));
+  return jobs.length > 0 && t("sentences", { first: t("notFinished", { jobs: firstOf(kinds, 3) }), second: obstacle([...new Set(jobs.flatMap(({ waiting }) => waiting))]) });
 }
 
 /** @param {WaitingJob} job */

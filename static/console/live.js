@@ -47,10 +47,10 @@ function chart(name, history) {
   const places = points.map(({ time, value }) => [100 - (((last?.time || 0) - time) / span) * 100, 99 - (value / Math.max(peak, 1)) * 92]);
   const line = places.join(" ");
   return h("figure", { class: "panel chart", "data-chart": name },
-    h("figcaption", "", h("span", "", nameOf("chart", name)), h("strong", "", last ? figure(last.value) : "–"), h("small", "", t("peak", figure(peak)))),
+    h("figcaption", "", h("span", "", nameOf("chart", name)), h("strong", "", last ? figure(last.value) : "–"), h("small", "", t("peak", { value: figure(peak) }))),
     svg("svg", { viewBox: "0 0 100 100", preserveAspectRatio: "none", "aria-hidden": "true" },
       svg("polygon", { points: last ? `${places[0][0]},100 ${line} 100,100` : "" }), svg("polyline", { points: line })),
-    h("div", "axis", h("small", "", t("secondsAgo", Math.round(span / 1000))), h("small", "", t("now"))));
+    h("div", "axis", h("small", "", t("secondsAgo", { count: Math.round(span / 1000) })), h("small", "", t("now"))));
 }
 
 /** @param {Visit} visit */
@@ -66,7 +66,7 @@ export async function livePage({ signal }) {
     for (const stats of pulse.history) if (Date.parse(stats.time) - Date.parse(history.at(-1)?.time || "2000") >= 1000) history.push(stats);
     const learned = history.at(-1)?.spam_model;
     fill(charts, Object.keys(measures).map((name) => chart(name, history)));
-    fill(model, learned && t(learned.trained ? "modelTrained" : "modelLearning", learned.spam, learned.ham));
+    fill(model, learned && t(learned.trained ? "modelTrained" : "modelLearning", { spam: learned.spam, approved: learned.ham }));
     fill(jobs, waitingList(pulse.history.at(-1)?.waiting_jobs));
     fill(nodes, nodeList(pulse.history.at(-1)?.nodes));
   }

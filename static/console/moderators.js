@@ -14,7 +14,7 @@ function showToken({ name, token }) {
     await navigator.clipboard.writeText(token);
     copy.textContent = t("copied");
   });
-  dialog(t("tokenOf", name), [field(t("token"), text, t("tokenOnce")), isSecureContext && h("div", "", copy)]);
+  dialog(t("tokenOf", { name }), [field(t("token"), text, t("tokenOnce")), isSecureContext && h("div", "", copy)]);
 }
 
 /** @param {Visit} visit */
@@ -32,7 +32,7 @@ export async function moderatorsPage({ signal }) {
   });
 
   /** @param {Account} account */
-  const revoke = ({ id, name }) => dialog(t("tokenOf", name), [h("p", "", t("revokeWarning"))], {
+  const revoke = ({ id, name }) => dialog(t("tokenOf", { name }), [h("p", "", t("revokeWarning"))], {
     label: t("revoke"),
     danger: true,
     work: async () => {

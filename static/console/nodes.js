@@ -11,7 +11,7 @@ function draw(node) {
   const standing = node.silent ? tag(t("nodeSilent"), "bad") : node.trouble ? tag(t("nodeNotReady"), "warn") : tag(t("nodeReady"), "approved");
   return row(
     [h("bdi", "cd-name", node.name), standing, node.differs && tag(t("nodeDiffers"), "bad"), node.other_secrets && tag(t("nodeSecrets"), "bad"), node.self && tag(t("nodeSelf"))],
-    [h("span", "", t("nodePosition", node.position)), h("bdi", "", node.program), node.silent ? when(node.heard) : node.trouble && h("bdi", "", node.trouble)]);
+    [h("span", "", t("nodePosition", { position: node.position })), h("bdi", "", node.program), node.silent ? when(node.heard) : node.trouble && h("bdi", "", node.trouble)]);
 }
 
 /** A single node has none to list. @param {ClusterNode[]} [nodes] */

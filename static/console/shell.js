@@ -2,10 +2,10 @@
 
 /** @import {Page} from "./types.js" */
 import { fill, h } from "../widget/dom.js";
-import { number } from "../widget/words.js";
 import { coversSite, isAdmin, session } from "./api.js";
 import { auditPage } from "./audit.js";
 import { bansPage } from "./bans.js";
+import { catalogues } from "./catalogues.js";
 import { commentsPage } from "./comments.js";
 import { action, heading, link, messageOf, notices, select } from "./controls.js";
 import { emergencies } from "./emergency.js";
@@ -17,7 +17,7 @@ import { settingsPage } from "./settings.js";
 import { recall, remember } from "./storage.js";
 import { threadsPage } from "./threads.js";
 import { wordsPage } from "./wordlists.js";
-import { firstOf, lang, nameOf, t } from "./words.js";
+import { firstOf, lang, nameOf, number, t } from "./words.js";
 
 /** In the order of the menu, each with who may use it if not everyone. @type {[string, Page, (() => boolean)?][]} */
 const pages = [
@@ -28,7 +28,7 @@ const pages = [
 
 /** Makes the choices of language and theme. */
 export function preferences() {
-  const language = select("lang", ["en", "zh-CN"], (code) => (code === "en" ? "English" : "中文"), lang);
+  const language = select("lang", Object.keys(catalogues), (tag) => catalogues[tag].name, lang);
   const theme = select("theme", ["auto", "light", "dark"], (name) => nameOf("theme", name), recall("theme"));
   language.ariaLabel = t("language");
   theme.ariaLabel = t("theme");
@@ -61,7 +61,7 @@ export function showShell(signal, signOut) {
     const proxies = pulse.history.at(-1)?.untrusted_proxies || [];
     const texts = [
       pulse.trouble, differing && t("nodesDiffer"), ...emergencies.map((name) => pulse.settings[name] && nameOf("banner", name)),
-      waitingBanner(pulse.history.at(-1)?.waiting_jobs), proxies.length > 0 && t("untrustedProxies", firstOf(proxies, 2)),
+      waitingBanner(pulse.history.at(-1)?.waiting_jobs), proxies.length > 0 && t("untrustedProxies", { proxies: firstOf(proxies, 2) }),
     ].filter(Boolean);
     if (texts.join("") !== banners.textContent) fill(banners, texts.map((text) => h("p", "", text)));
   }

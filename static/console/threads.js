@@ -53,8 +53,8 @@ export async function threadsPage({ parameters: { q }, signal }) {
       h("code", "", thread.thread),
       thread.channel && tag(thread.channel),
       ...thread.topics.map((topic) => h("bdi", "", `#${topic}`)),
-      link("search", { thread: thread.thread }, t("comments", thread.total)),
-      thread.pending > 0 && link("pending", { thread: thread.thread }, tag(t("waiting", thread.pending), "warn")),
+      link("search", { thread: thread.thread }, t("comments", { count: thread.total })),
+      thread.pending > 0 && link("pending", { thread: thread.thread }, tag(t("waiting", { count: thread.pending }), "warn")),
     ],
     action("edit", t("edit"), () => edit(thread, list.reload)));
   const list = pagedRows((cursor) => get("threads", { q, cursor, size: 50 }).then(({ threads, next }) => ({ rows: threads.map(draw), next })), signal);

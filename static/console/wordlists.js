@@ -17,7 +17,7 @@ const linesOf = (text) => text.split(/\r\n?|\n/);
 
 /** Reads UTF-8, or what a byte-order mark says. @param {File} file */
 async function readLines(file) {
-  if (file.size > maxBytes) throw new Error(t("fileTooLarge", file.name, maxBytes >> 20));
+  if (file.size > maxBytes) throw new Error(t("fileTooLarge", { file: file.name, size: maxBytes >> 20 }));
   const reader = new FileReader();
   await new Promise((loaded) => {
     reader.onloadend = loaded;
@@ -26,7 +26,7 @@ async function readLines(file) {
   if (reader.error) throw reader.error;
   const entries = linesOf(`${reader.result}`);
   const unreadable = entries.findIndex((line) => line.includes("\ufffd") || line.includes("\0"));
-  if (unreadable >= 0) throw new Error(t("notText", file.name, unreadable + 1));
+  if (unreadable >= 0) throw new Error(t("notText", { file: file.name, line: unreadable + 1 }));
   return entries;
 }
 
@@ -40,15 +40,15 @@ function wordList(name, words) {
   function draw() {
     const wanted = filter.value.trim().toLowerCase();
     const found = words.filter((word) => word.toLowerCase().includes(wanted));
-    fill(size, t("entries", words.length));
-    fill(rest, found.length > shownWords && t("moreWords", found.length - shownWords));
+    fill(size, t("entries", { count: words.length }));
+    fill(rest, found.length > shownWords && t("moreWords", { count: found.length - shownWords }));
     fill(chips, found.slice(0, shownWords).map((word) => {
       const remove = action("remove", "×", async () => {
         await change("PATCH", { remove: { [name]: [word] } });
-        notify(t("removedWord", word), "", action("undo", t("undo"), () => add([word])));
+        notify(t("removedWord", { word }), "", action("undo", t("undo"), () => add([word])));
         filter.focus();
       });
-      remove.ariaLabel = t("removeWord", word);
+      remove.ariaLabel = t("removeWord", { word });
       return h("li", "", h("bdi", "", word), remove);
     }));
   }
@@ -57,7 +57,7 @@ function wordList(name, words) {
   async function change(method, body) {
     words = (await send(method, "words", body))[name];
     draw();
-    notify(t("listNowHas", words.length));
+    notify(t("listNowHas", { count: words.length }));
   }
 
   /** @param {string[]} entries */
@@ -67,10 +67,10 @@ function wordList(name, words) {
   async function load(file) {
     const all = await readLines(file);
     const entries = [...new Set(all.map((line) => line.trim()).filter(Boolean))];
-    if (!entries.length) throw new Error(t("emptyFile", file.name));
-    if (entries.length > maxWords) throw new Error(t("tooManyWords", file.name, entries.length, maxWords));
+    if (!entries.length) throw new Error(t("emptyFile", { file: file.name }));
+    if (entries.length > maxWords) throw new Error(t("tooManyWords", { file: file.name, count: entries.length, limit: maxWords }));
     dialog(nameOf("list", name), [
-      h("p", "", t("fileHas", file.name, entries.length)),
+      h("p", "", t("fileHas", { file: file.name, count: entries.length })),
       h("div", "tags", entries.slice(0, 12).map((entry) => tag(entry.slice(0, 100)))),
       field(t("replaceList"), checkbox("replace")),
     ], { label: t("load"), work: ({ replace }) => (replace ? change("PUT", { [name]: all }) : add(all)) });

@@ -1,35 +1,32 @@
 // The console's language, and how it writes times and the names that the API uses.
 
+/** @import {Message, Values} from "../widget/types.js" */
+/** @import {Catalogue} from "./catalogues.js" */
 import { h } from "../widget/dom.js";
-import { ago, number, wordsFor } from "../widget/words.js";
-import { names } from "./names.js";
-import { phrases } from "./phrases.js";
+import { ago, matchLanguage, translator } from "../widget/language.js";
+import { catalogues } from "./catalogues.js";
 import { recall } from "./storage.js";
 
+export const lang = matchLanguage(recall("lang") || navigator.language, Object.keys(catalogues));
+const catalogue = catalogues[lang];
+
+/** @param {Record<string, Message>} messages */
+const wordsOf = (messages) => translator(lang, (key) => messages[key]);
+
 /** The widget's words, for what the two have in common. */
-export const widgetWords = wordsFor(document.body, recall("lang") || navigator.language);
-export const { lang } = widgetWords;
+export const widgetWords = wordsOf(catalogue.widget);
+export const { number } = widgetWords;
 
-/**
- * Fills in the braces. "{} [reply|replies]" follows the number before it.
- * @type {(pair: string[], values: (string | number)[]) => string}
- */
-function say(pair, values) {
-  let used = 0;
-  return pair[lang === "en" ? 0 : 1].replace(/{}|\[(\w+)\|(\w+)]/g, (_, one, many) => (!one ? number(values[used++]) : values[used - 1] === 1 ? one : many));
-}
+/** @type {(key: keyof Catalogue["console"], values?: Values) => string} */
+export const t = wordsOf(catalogue.console);
 
-/** @type {(key: keyof phrases, ...values: (string | number)[]) => string} */
-export const t = (key, ...values) => say(phrases[key], values);
+const groups = Object.fromEntries(Object.entries(catalogue.names).map(([group, messages]) => [group, wordsOf(messages)]));
 
 /**
  * Translates a name that comes from the daemon. One that is not known here stays as it is.
- * @type {(group: keyof names, name: string, ...values: (string | number)[]) => string}
+ * @type {(group: keyof Catalogue["names"], name: string, values?: Values) => string}
  */
-export function nameOf(group, name, ...values) {
-  const pairs = /** @type {Record<string, string[]>} */ (names[group]);
-  return Object.hasOwn(pairs, name) ? say(pairs[name], values) : name;
-}
+export const nameOf = (group, name, values) => (Object.hasOwn(catalogue.names[group], name) ? groups[group](name, values) : name);
 
 /** Gives the first few of a list. @type {(items: string[], most: number) => string} */
 export const firstOf = (items, most) => [...items.slice(0, most), ...(items.length > most ? ["…"] : [])].join(t("listSeparator"));

@@ -108,8 +108,8 @@ export class Worklist {
     const waiting = this.cards.some(this.waits);
     const text = this.queue && !this.filter.q ? (reading || this.next || waiting ? "" : t("queueEmpty"))
       : this.filter.ids ? ""
-      : reading || this.next ? this.reached && t("searchedBackTo", this.byID.size, this.scanned, dateAndTime(this.reached))
-      : t("searchedAll", this.byID.size, this.scanned);
+      : reading || this.next ? this.reached && t("searchedBackTo", { count: this.byID.size, scanned: this.scanned, time: dateAndTime(this.reached) })
+      : t("searchedAll", { count: this.byID.size, scanned: this.scanned });
     if (text !== this.progress.textContent) fill(this.progress, text);
     this.foot.ariaBusy = `${reading}`;
     this.moreButton.hidden = reading || !this.next;
@@ -208,9 +208,9 @@ export class Worklist {
     const versions = Object.fromEntries(cards.map((card) => [card.comment.id, card.read.version]));
     const { changed, conflicts, audit } = await this.change(cards, () => send("POST", "comments/status", { ids: Object.keys(versions), versions, status, reason }));
     this.select(cards, false);
-    this.record(audit, cards, changed ? nameOf("decided", status, changed) : t("unchanged"));
+    this.record(audit, cards, changed ? nameOf("decided", status, { count: changed }) : t("unchanged"));
     if (conflicts.length) {
-      notify(t("conflicts", conflicts.length, changed), "bad");
+      notify(t("conflicts", { count: conflicts.length, decided: changed }), "bad");
       this.goTo(this.byID.get(conflicts[0]));
     } else this.moveOn(cards);
   }

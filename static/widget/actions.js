@@ -6,7 +6,6 @@ import { codeOf, query, request } from "./api.js";
 import { button, fill, h } from "./dom.js";
 import { editor } from "./editor.js";
 import { requestAs } from "./session.js";
-import { number } from "./words.js";
 
 /**
  * Does one thing at a time to a comment, and says under it if that fails.
@@ -76,7 +75,7 @@ export function actions(widget, comment, section) {
       widget.me.votes[id] = value;
       widget.update(id, counts);
     };
-    return button(name, comment[name] ? number(comment[name]) : "", () => attempt(widget, comment, section, vote),
+    return button(name, comment[name] ? t.number(comment[name]) : "", () => attempt(widget, comment, section, vote),
       { title: t(name), "aria-label": `${t(name)} ${comment[name]}`, "aria-pressed": `${chosen}`, disabled: !open });
   }
 

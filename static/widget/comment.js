@@ -6,7 +6,7 @@ import { actions, moreReplies } from "./actions.js";
 import { permalink } from "./address.js";
 import { avatar } from "./avatar.js";
 import { button, h, inPlace, webURL } from "./dom.js";
-import { ago } from "./words.js";
+import { ago } from "./language.js";
 
 /** Stops at the first character that is not ASCII, because Chinese puts no space after an address. */
 const linkPattern = /(https?:\/\/[\w-][\w.~:/?#@!$&*+,;=%-]*[\w/=#-])/;
@@ -35,7 +35,7 @@ function commentLink(widget, id, url, ...children) {
 /** @type {(widget: Widget, quote: Quote, id: string, url?: string) => HTMLElement} */
 export function quotation(widget, quote, id, url) {
   const { t } = widget;
-  const floor = t("floor", quote.floor);
+  const floor = t("floor", { floor: quote.floor });
   return h("blockquote", "cd-quote", quote.removed
     ? `${floor} · ${t("removed")}`
     : [commentLink(widget, id, url, h("bdi", "", quote.name || t("anonymous")), ` · ${floor}`), h("p", { dir: "auto" }, quote.text)]);
@@ -53,7 +53,7 @@ export function drawComment(widget, comment, section, under) {
   const children = comment.children || [];
   const replies = children.length > 0 && [
     h("ol", "cd-replies", children.map((child) => drawComment(widget, child, section, comment.id))),
-    comment.more && button("more", t("more", Math.max(comment.replies - children.length, 1)), () => moreReplies(widget, comment, section)),
+    comment.more && button("more", t("more", { count: Math.max(comment.replies - children.length, 1) }), () => moreReplies(widget, comment, section)),
   ];
   const panel = widget.panel?.id === comment.id && widget.panel.section === section && widget.panel.node;
   const attributes = { class: `cd-item${widget.target === comment.id ? " cd-target" : ""}`, "data-id": comment.id, "data-key": "item", tabindex: -1 };
@@ -72,7 +72,7 @@ export function drawComment(widget, comment, section, under) {
         author.region && h("bdi", "cd-region", author.region),
         when,
         comment.edited && h("span", "", t("edited")),
-        h("span", "cd-floor", t("floor", comment.floor))),
+        h("span", "cd-floor", t("floor", { floor: comment.floor }))),
       widget.topic && comment.title && h("a", { class: "cd-source", href: webURL(comment.url)?.href }, comment.title),
       comment.quote && comment.parent && comment.parent !== under && quotation(widget, comment.quote, comment.parent, comment.url),
       h("p", { class: "cd-text", dir: "auto" }, linkify(comment.text)),

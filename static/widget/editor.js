@@ -3,7 +3,6 @@
 /** @import {Widget} from "./widget.js" */
 import { Problem, codeOf } from "./api.js";
 import { fill, h } from "./dom.js";
-import { number } from "./words.js";
 
 /**
  * Makes a form. The caller fills `head` and `tools`.
@@ -24,7 +23,7 @@ export function editor(widget, label, send, cancel) {
   function count() {
     const used = [...text.value.trim()].length;
     const left = widget.config.max_text - used;
-    fill(counter, `${number(used)} / ${number(widget.config.max_text)}`);
+    fill(counter, `${t.number(used)} / ${t.number(widget.config.max_text)}`);
     counter.classList.toggle("cd-over", left < 0);
     return left;
   }

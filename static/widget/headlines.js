@@ -2,7 +2,7 @@
 
 import { query, request } from "./api.js";
 import { fill, h, keepFocus, tabs, webURL } from "./dom.js";
-import { counted, number, wordsFor } from "./words.js";
+import { wordsFor } from "./words.js";
 
 /** So many of the longest keys fit in a request's body. */
 const batchSize = 30;
@@ -17,10 +17,11 @@ export async function drawCounts(badges) {
     const reply = await (route.length < 4000 ? request(route) : request("counts", { method: "POST", body: { threads } })).catch(() => {});
     batch.forEach((badge, i) => {
       const { dataset } = badge;
-      const n = reply?.counts[threads[i]];
-      if (n === undefined) return;
-      dataset.count = n;
-      fill(badge, dataset.format === "number" ? number(n) : counted(wordsFor(badge, dataset.lang), "comment", n));
+      const count = reply?.counts[threads[i]];
+      if (count === undefined) return;
+      dataset.count = count;
+      const t = wordsFor(badge, dataset.lang);
+      fill(badge, dataset.format === "number" ? t.number(count) : t("comments", { count }));
     });
   }
 }
@@ -46,7 +47,7 @@ export function drawRanking(host, styled) {
       h("div", "cd-bar", tabs(t, ["hour", "day", "week"], period, show)),
       reply?.threads.length
         ? h("ol", "", reply.threads.map(({ title, url, comments }) =>
-          h("li", "", h("a", { href: webURL(url)?.href }, title), h("span", "", counted(t, "comment", comments)))))
+          h("li", "", h("a", { href: webURL(url)?.href }, title), h("span", "", t("comments", { count: comments })))))
         : h("p", "cd-empty", t(reply ? "empty" : "unloaded"))));
     if (!root.parentNode) fill(host, root);
   }

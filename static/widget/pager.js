@@ -4,17 +4,16 @@
 /** @import {Widget} from "./widget.js" */
 import { pageURL } from "./address.js";
 import { fill, h, inPlace } from "./dom.js";
-import { number } from "./words.js";
 
 /** @type {(widget: Widget, list: List) => HTMLElement} */
 function slider(widget, { page, pages, exact }) {
   const { t } = widget;
-  const label = h("span", "cd-place", t(exact ? "page" : "about", page, pages));
+  const label = h("span", "cd-place", t(exact ? "page" : "about", { page, pages }));
   let timer = 0;
   const range = h("input", {
     type: "range", min: 1, max: pages, value: page, "data-key": "slider", "aria-label": t("goTo"), "aria-valuetext": label.textContent,
     input: () => {
-      fill(label, t("page", range.valueAsNumber, pages));
+      fill(label, t("page", { page: range.valueAsNumber, pages }));
       range.setAttribute("aria-valuetext", label.textContent);
     },
     // Each press of an arrow key is a change. Such a reader stays at the slider, and only the last press loads.
@@ -44,7 +43,7 @@ export function pager(widget, list) {
       link(t("previous"), page - 1, !!prev && { cursor: prev }, { class: "cd-previous" }),
       numbers.flatMap((n, i) => [
         n > numbers[i - 1] + 1 && h("span", "", "…"),
-        link((n === page && !list.exact ? "≈ " : "") + number(n), n, { page: n }, { "aria-current": n === page && "page" }),
+        link((n === page && !list.exact ? "≈ " : "") + t.number(n), n, { page: n }, { "aria-current": n === page && "page" }),
       ]),
       link(t("next"), page + 1, !!next && { cursor: next }, { class: "cd-next" })),
     pages > 5 && slider(widget, list));

@@ -89,5 +89,20 @@ export interface Call {
   waiting?: (why: string) => void;
 }
 
-/** Returns a phrase, with the values in place of its braces. */
-export type Words = ((key: string, ...values: (string | number)[]) => string) & { lang: string };
+/** A text, or its plural forms by the names that Intl.PluralRules gives them. */
+export type Message = string | (Partial<Record<Intl.LDMLPluralRule, string>> & { other: string });
+
+/** What goes in a text's placeholders, by their names. */
+export type Values = Record<string, string | number>;
+
+export interface Words {
+  /** Returns a text, with the values in its placeholders. */
+  (key: string, values?: Values): string;
+  lang: string;
+  number(n: number): string;
+}
+
+declare global {
+  /** The widget's texts in every language, by its tag. */
+  const CATALOGUES: Record<string, Record<string, Message>>;
+}

@@ -9,7 +9,7 @@ import { button, fill, h, keepFocus, tabs } from "./dom.js";
 import { pager } from "./pager.js";
 import { arrivals, poll } from "./poll.js";
 import { refreshToken, requestAs, session } from "./session.js";
-import { counted, wordsFor } from "./words.js";
+import { wordsFor } from "./words.js";
 
 const boardOrders = ["newest", "oldest"];
 const threadOrders = [...boardOrders, "hot", "top"];
@@ -191,7 +191,7 @@ export class Widget {
     if (stay) return;
     this.body.focus({ preventScroll: true });
     if (this.bar.getBoundingClientRect().top < 0) this.bar.scrollIntoView();
-    if (this.list) this.say(this.t(this.list.exact ? "page" : "about", this.list.page, this.list.pages));
+    if (this.list) this.say(this.t(this.list.exact ? "page" : "about", { page: this.list.page, pages: this.list.pages }));
   }
 
   /**
@@ -269,7 +269,7 @@ export class Widget {
   /** Offers what a poll has found, and moves nothing that is being read. @param {List} newest */
   showArrivals(newest) {
     const count = this.seen && arrivals(this.seen, newest);
-    const label = count ? counted(this.t, "newComment", count) : "";
+    const label = count ? this.t("newComments", { count }) : "";
     if (label === this.fresh.textContent) return;
     keepFocus(this.root, () => fill(this.fresh, label && button("new", label, async () => {
       await this.showNewest();
@@ -318,7 +318,7 @@ export class Widget {
     };
     const listIsAlone = !this.me.own.length && !this.hot.length && !list.pinned;
     keepFocus(root, () => {
-      fill(this.heading, total ? counted(t, "comment", total) : t("heading"));
+      fill(this.heading, total ? t("comments", { count: total }) : t("heading"));
       fill(this.bar, total > 0 && [
         ...tabs(t, this.orders, this.order, (order) => choose(order, this.threaded)),
         !this.topic && this.chronological() &&
