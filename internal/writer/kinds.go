@@ -4,7 +4,6 @@ import (
 	"errors"
 	"fmt"
 	"reflect"
-	"slices"
 	"time"
 
 	"commentd/internal/identity"
@@ -30,41 +29,52 @@ func kindOf[R any](example command[R]) kind {
 	return kind{reflect.TypeOf(example).Elem(), func(c any, t *turn) (any, error) { return c.(command[R]).decide(t) }}
 }
 
-// kinds are numbered in the stream by their place here, so a new one goes last.
-var kinds = []kind{
-	kindOf[Posted](new(Post)),
-	kindOf[store.Counts](new(Vote)),
-	kindOf[nothing](new(Report)),
-	kindOf[Posted](new(Edit)),
-	kindOf[nothing](new(Withdraw)),
-	kindOf[StatusResult](new(SetStatus)),
-	kindOf[[]store.ID](new(Pin)),
-	kindOf[Undone](new(Undo)),
-	kindOf[store.Thread](new(DescribeThread)),
-	kindOf[*settings.Settings](new(ChangeSettings)),
-	kindOf[nothing](new(ChangeWords)),
-	kindOf[Banned](new(AddBan)),
-	kindOf[nothing](new(LiftBan)),
-	kindOf[*Job](new(EraseAuthor)),
-	kindOf[int](new(Step)),
-	kindOf[identity.Account](new(AddAccount)),
-	kindOf[nothing](new(RevokeAccount)),
-	kindOf[ImportResult](new(Import)),
-	kindOf[nothing](new(Restore)),
+// kinds holds each type of command under its number in the stream. A number is never changed or used again.
+var kinds = map[byte]kind{
+	0:  kindOf[Posted](new(Post)),
+	1:  kindOf[store.Counts](new(Vote)),
+	2:  kindOf[nothing](new(Report)),
+	3:  kindOf[Posted](new(Edit)),
+	4:  kindOf[nothing](new(Withdraw)),
+	5:  kindOf[StatusResult](new(SetStatus)),
+	6:  kindOf[[]store.ID](new(Pin)),
+	7:  kindOf[Undone](new(Undo)),
+	8:  kindOf[store.Thread](new(DescribeThread)),
+	9:  kindOf[*settings.Settings](new(ChangeSettings)),
+	10: kindOf[nothing](new(ChangeWords)),
+	11: kindOf[Banned](new(AddBan)),
+	12: kindOf[nothing](new(LiftBan)),
+	13: kindOf[*Job](new(EraseAuthor)),
+	14: kindOf[int](new(Step)),
+	15: kindOf[identity.Account](new(AddAccount)),
+	16: kindOf[nothing](new(RevokeAccount)),
+	17: kindOf[ImportResult](new(Import)),
+	18: kindOf[nothing](new(Restore)),
 }
+
+// kindNumbers is the reverse of kinds.
+var kindNumbers = func() map[reflect.Type]byte {
+	numbers := map[reflect.Type]byte{}
+	for number, k := range kinds {
+		numbers[k.fields] = number
+	}
+	return numbers
+}()
 
 // Append encodes the command as a version that every node must know.
 func (p *Proposal) Append(dst []byte, version int) []byte {
-	fields := reflect.TypeOf(p.command).Elem()
-	number := slices.IndexFunc(kinds, func(k kind) bool { return k.fields == fields })
-	dst = le.AppendUint64(append(dst, byte(version), byte(number)), uint64(p.time.UnixMicro()))
+	number, listed := kindNumbers[reflect.TypeOf(p.command).Elem()]
+	if !listed {
+		panic(fmt.Sprintf("the command %T is not in kinds", p.command))
+	}
+	dst = le.AppendUint64(append(dst, byte(version), number), uint64(p.time.UnixMicro()))
 	return wire.AppendValue(dst, p.command, version)
 }
 
 // streamed is a command that has been read from the stream. Even its sender decides this copy.
 type streamed struct {
 	request
-	kind    *kind
+	kind    kind
 	command any
 	result  any
 }
@@ -72,11 +82,12 @@ type streamed struct {
 func (w *Writer) readCommands(encoded []byte) (commands []*streamed, err error) {
 	r := wire.NewReader(encoded)
 	for r.More() {
-		version, number := int(r.Byte()), int(r.Byte())
-		if version > w.opts.Version || number >= len(kinds) {
+		version, number := int(r.Byte()), r.Byte()
+		k, known := kinds[number]
+		if version > w.opts.Version || !known {
 			return nil, fmt.Errorf("%w (kind %d of version %d, and it knows version %d)", ErrNewerCommand, number, version, w.opts.Version)
 		}
-		s := &streamed{kind: &kinds[number], command: reflect.New(kinds[number].fields).Interface()}
+		s := &streamed{kind: k, command: reflect.New(k.fields).Interface()}
 		s.time, s.version, s.decider = time.UnixMicro(int64(r.Fixed64())), version, s
 		wire.ReadValue(&r, s.command, version)
 		commands = append(commands, s)

@@ -6,6 +6,7 @@ import (
 	"go/ast"
 	"go/parser"
 	"go/token"
+	"maps"
 	"os"
 	"path/filepath"
 	"reflect"
@@ -66,8 +67,8 @@ func shapeOf(t reflect.Type, lines *[]string) string {
 // A failure means that nodes of two releases would misread each other: see "Versions" in docs/formats/stream.md.
 func TestTheCommandsFieldsArePinned(t *testing.T) {
 	var numbers, structs []string
-	for number, k := range kinds {
-		numbers = append(numbers, fmt.Sprint(number, " ", shapeOf(k.fields, &structs)))
+	for _, number := range slices.Sorted(maps.Keys(kinds)) {
+		numbers = append(numbers, fmt.Sprint(number, " ", shapeOf(kinds[number].fields, &structs)))
 	}
 	text := fmt.Sprintf("version %d\n\n%s\n\n%s\n", Version, strings.Join(numbers, "\n"), strings.Join(structs, "\n"))
 	if *update {
