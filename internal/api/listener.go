@@ -2,6 +2,7 @@ package api
 
 import (
 	"cmp"
+	"context"
 	"errors"
 	"log/slog"
 	"net"
@@ -27,9 +28,10 @@ type listener struct {
 	net.Listener
 	timeout  time.Duration
 	maxSlow  int32
-	places   chan struct{} // one for each connection
-	slow     atomic.Int32  // connections that are waiting in the middle of a request or a reply
-	closed   chan struct{}
+	places   chan struct{}   // one for each connection
+	slow     atomic.Int32    // connections that are waiting in the middle of a request or a reply
+	serving  context.Context // ends at Close
+	cancel   context.CancelFunc
 	stopping atomic.Bool // it is closed, and each connection's next reply is its last
 
 	mu   sync.Mutex
@@ -43,9 +45,10 @@ func guard(inner net.Listener, opts Options) (*listener, error) {
 	}
 	available := int(min(files.Cur, maxConnections+reservedFiles))
 	limit := min(opts.MaxConnections, max(available-reservedFiles, available/2))
+	serving, cancel := context.WithCancel(context.Background())
 	return &listener{
 		Listener: inner, timeout: opts.Timeout, maxSlow: int32(max(2, opts.MaxConnections/slowOneIn)),
-		places: make(chan struct{}, limit), closed: make(chan struct{}), open: map[*conn]struct{}{},
+		places: make(chan struct{}, limit), serving: serving, cancel: cancel, open: map[*conn]struct{}{},
 	}, nil
 }
 
@@ -82,7 +85,7 @@ func (l *listener) takePlace() bool {
 		select {
 		case l.places <- struct{}{}:
 			return true
-		case <-l.closed:
+		case <-l.serving.Done():
 			return false
 		case <-time.After(wait):
 			l.each(func(c *conn) { c.dismissIfIdle(minIdle) })
@@ -111,6 +114,6 @@ func (l *listener) release(c *conn) {
 
 func (l *listener) Close() error {
 	l.stopping.Store(true)
-	close(l.closed)
+	l.cancel()
 	return l.Listener.Close()
 }

@@ -15,6 +15,7 @@ type resource struct {
 	before, after []byte // the pattern around "{id}"
 	methods       map[string]*endpoint
 	allow         string
+	private       bool // a Public listener does not have it
 }
 
 type endpoint struct {
@@ -42,6 +43,7 @@ func newRouter(routes []route, m metrics) router {
 				r.fixed[route.pattern] = res
 			}
 		}
+		res.private = res.private || route.access == private
 		res.add(route.method, &endpoint{route, m.meter(route.method + " " + route.pattern)})
 	}
 	return r
@@ -73,7 +75,7 @@ func (s *Server) handle(c call) {
 	reached, begun := s.router.nowhere, startTiming()
 	err := attempt(func() error {
 		var res *resource
-		if res, c.id = s.router.find(c.Path()); res == nil {
+		if res, c.id = s.router.find(c.Path()); res == nil || (res.private && c.side != Private) {
 			return refusal(fasthttp.StatusNotFound, "not_found", "there is no such route")
 		}
 		e := res.methods[string(c.Method())]

@@ -27,6 +27,8 @@ const (
 	admin
 	// operator: the admin's token, or a Private listener.
 	operator
+	// private: no token, but the route exists only on a Private listener.
+	private
 )
 
 type route struct {

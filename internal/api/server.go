@@ -8,6 +8,7 @@ import (
 	"errors"
 	"fmt"
 	"net"
+	"slices"
 	"sync/atomic"
 	"time"
 
@@ -58,7 +59,7 @@ func New(n *node.Node, authority *identity.Authority, opts Options) *Server {
 	s.registerProxyMetric()
 	authority.TrustAccounts(n.Store)
 	s.keys.Tracking = n.Manifest.Tracking
-	s.router = newRouter(append(s.routes(), fileRoutes(opts.Files)...), s.metrics)
+	s.router = newRouter(slices.Concat(s.routes(), pprofRoutes(), fileRoutes(opts.Files)), s.metrics)
 	return s
 }
 
@@ -68,7 +69,7 @@ type Side int
 const (
 	// Public is a listener that anyone may reach.
 	Public Side = iota
-	// Private is a listener that only operators can reach, where /metrics needs no token.
+	// Private is a listener that only operators can reach, where /metrics needs no token and /debug/pprof/ is served.
 	Private
 )
 

@@ -28,7 +28,7 @@ type Command struct {
 	Data         string `required:"" placeholder:"DIR" help:"The data directory."`
 	NoCreate     bool   `help:"Refuse a directory that holds no store, as one whose volume is not mounted."`
 	Listen       string `default:"127.0.0.1:8080" placeholder:"ADDR" help:"Where to serve (${default})."`
-	AdminListen  string `placeholder:"ADDR" help:"A second, private address, where /metrics needs no token."`
+	AdminListen  string `placeholder:"ADDR" help:"A second, private address, where /metrics and /debug/pprof/ need no token."`
 	Demo         bool   `help:"Serve a demo at /, and put sample comments in a store that is still empty."`
 	NoRateLimits bool   `help:"Limit nobody's rate of requests, for load tests."`
 
