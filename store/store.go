@@ -17,6 +17,7 @@ import (
 	"sync/atomic"
 
 	"commentd/internal/disk"
+	"commentd/internal/errcode"
 	"commentd/internal/table"
 )
 
@@ -30,9 +31,9 @@ const (
 
 var (
 	// ErrNotFound reports a comment that does not exist.
-	ErrNotFound = errors.New("no such comment")
+	ErrNotFound = errcode.New(errcode.NotFound, "not_found", "no such comment")
 	// ErrFull reports a thread with no floor left, or a key with no free slot near its hash.
-	ErrFull = errors.New("no room")
+	ErrFull = errcode.New(errcode.Conflict, "thread_full", "no room")
 	// ErrWritesLost reports a failed sync. Every event since the last successful Sync must be
 	// replayed before another Sync means anything.
 	ErrWritesLost = errors.New("unsynced writes may be lost")

@@ -14,13 +14,9 @@ import (
 
 	"commentd/internal/cluster"
 	"commentd/internal/disk"
-	"commentd/internal/moderation"
-	"commentd/internal/pages"
-	"commentd/internal/settings"
+	"commentd/internal/errcode"
 	"commentd/internal/table"
-	"commentd/internal/views"
 	"commentd/internal/writer"
-	"commentd/store"
 )
 
 // problem is an error as a client sees it (RFC 9457). Its detail never holds a path of this machine.
@@ -49,40 +45,14 @@ func unacceptable(code, format string, args ...any) *problem {
 	return refusal(fasthttp.StatusUnprocessableEntity, code, format, args...)
 }
 
-// explained gives the errors of other packages that need no more than a status and a code.
-var explained = []struct {
-	err    error
-	status int
-	code   string
-}{
-	{store.ErrNotFound, fasthttp.StatusNotFound, "not_found"},
-	{store.ErrFull, fasthttp.StatusConflict, "thread_full"},
-	{writer.ErrBadParent, fasthttp.StatusUnprocessableEntity, "bad_parent"},
-	{writer.ErrKeyReused, fasthttp.StatusUnprocessableEntity, "idempotency_key_reused"},
-	{writer.ErrUnknownThread, fasthttp.StatusNotFound, "unknown_thread"},
-	{writer.ErrThreadClosed, fasthttp.StatusForbidden, "thread_closed"},
-	{writer.ErrReadOnly, fasthttp.StatusForbidden, "read_only"},
-	{writer.ErrOtherChannel, fasthttp.StatusForbidden, "other_channel"},
-	{writer.ErrNotAuthor, fasthttp.StatusForbidden, "not_author"},
-	{writer.ErrTooLate, fasthttp.StatusForbidden, "edit_window_closed"},
-	{writer.ErrNotEditable, fasthttp.StatusConflict, "not_editable"},
-	{writer.ErrAliasInUse, fasthttp.StatusConflict, "alias_in_use"},
-	{writer.ErrBanned, fasthttp.StatusForbidden, "banned"},
-	{writer.ErrUnknownBan, fasthttp.StatusNotFound, "not_found"},
-	{writer.ErrUnknownModerator, fasthttp.StatusNotFound, "not_found"},
-	{writer.ErrTooManyBans, fasthttp.StatusConflict, "too_many_bans"},
-	{writer.ErrTooManyAccounts, fasthttp.StatusConflict, "too_many_moderators"},
-	{writer.ErrTooManyPins, fasthttp.StatusConflict, "too_many_pins"},
-	{writer.ErrTooManyWords, fasthttp.StatusUnprocessableEntity, "too_many_words"},
-	{writer.ErrNameInUse, fasthttp.StatusConflict, "name_in_use"},
-	{writer.ErrNotPinnable, fasthttp.StatusConflict, "not_pinnable"},
-	{writer.ErrNotUndoable, fasthttp.StatusConflict, "not_undoable"},
-	{moderation.ErrBlocked, fasthttp.StatusUnprocessableEntity, "blocked_text"},
-	{settings.ErrInvalid, fasthttp.StatusUnprocessableEntity, "bad_setting"},
-	{views.ErrBadCursor, fasthttp.StatusBadRequest, "bad_cursor"},
-	{writer.ErrBusy, fasthttp.StatusServiceUnavailable, "busy"},
-	{pages.ErrBusy, fasthttp.StatusServiceUnavailable, "busy"},
-	{writer.ErrClosed, fasthttp.StatusServiceUnavailable, "stopping"},
+// statusOf gives the status for each kind of refusal that other packages declare.
+var statusOf = [...]int{
+	errcode.Malformed:    fasthttp.StatusBadRequest,
+	errcode.Unacceptable: fasthttp.StatusUnprocessableEntity,
+	errcode.Forbidden:    fasthttp.StatusForbidden,
+	errcode.NotFound:     fasthttp.StatusNotFound,
+	errcode.Conflict:     fasthttp.StatusConflict,
+	errcode.Unavailable:  fasthttp.StatusServiceUnavailable,
 }
 
 // explain returns the problem for an error, and whether it is news to the operator.
@@ -93,10 +63,8 @@ func explain(err error) (p *problem, log bool) {
 	if trouble, ok := errors.AsType[*cluster.Trouble](err); ok { // the cluster has logged it
 		return refusal(fasthttp.StatusServiceUnavailable, trouble.Code, "%s", trouble.Detail), false
 	}
-	for _, k := range explained {
-		if errors.Is(err, k.err) {
-			return refusal(k.status, k.code, "%v", err), false
-		}
+	if coded, ok := errors.AsType[*errcode.Error](err); ok {
+		return refusal(statusOf[coded.Kind], coded.Code, "%v", err), false
 	}
 	errno, isErrno := errors.AsType[syscall.Errno](err)
 	damage, isDamage := errors.AsType[*disk.DamageError](err)

@@ -3,6 +3,7 @@ package api
 import (
 	"encoding/json"
 	"errors"
+	"fmt"
 	"time"
 
 	jsonv2 "github.com/go-json-experiment/json"
@@ -54,7 +55,7 @@ func (s *Server) patchSettings(c call) error {
 func checkSettingNames(c call) error {
 	err := jsonv2.Unmarshal(c.body(), new(settings.Settings), jsonv2.RejectUnknownMembers(true))
 	if unknown, ok := errors.AsType[*jsonv2.SemanticError](err); ok && errors.Is(err, jsonv2.ErrUnknownName) {
-		return unacceptable("bad_setting", "%v: there is none called %.100q", settings.ErrInvalid, unknown.JSONPointer[1:])
+		return fmt.Errorf("%w: there is none called %.100q", settings.ErrInvalid, unknown.JSONPointer[1:])
 	}
 	return nil
 }

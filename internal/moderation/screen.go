@@ -2,11 +2,11 @@ package moderation
 
 import (
 	"cmp"
-	"errors"
 	"fmt"
 	"math"
 	"strings"
 
+	"commentd/internal/errcode"
 	"commentd/internal/settings"
 	"commentd/internal/wordlist"
 	"commentd/internal/writer"
@@ -14,7 +14,7 @@ import (
 )
 
 // ErrBlocked does not name the word, which would teach a spammer the list.
-var ErrBlocked = errors.New("the text or the name has a word that is not allowed here")
+var ErrBlocked = errcode.New(errcode.Unacceptable, "blocked_text", "the text or the name has a word that is not allowed here")
 
 // wordReason, and the word, is a reason for holding a comment.
 const wordReason = "word:"

@@ -2,14 +2,15 @@ package pages
 
 import (
 	"container/list"
-	"errors"
 	"sync"
 	"sync/atomic"
 	"time"
+
+	"commentd/internal/errcode"
 )
 
 // ErrBusy reports a read that waited too long for its turn at the disk.
-var ErrBusy = errors.New("too many reads are waiting for the disk")
+var ErrBusy = errcode.New(errcode.Unavailable, "busy", "too many reads are waiting for the disk")
 
 // urgency is a read's line at the gate.
 type urgency int

@@ -13,6 +13,7 @@ import (
 	"strings"
 	"time"
 
+	"commentd/internal/errcode"
 	"commentd/internal/netrange"
 	"commentd/internal/plaintext"
 	"commentd/internal/spam"
@@ -36,7 +37,7 @@ const (
 )
 
 // ErrInvalid wraps the reason why a change was refused.
-var ErrInvalid = errors.New("bad setting")
+var ErrInvalid = errcode.New(errcode.Unacceptable, "bad_setting", "bad setting")
 
 // Settings never change once they have been parsed.
 type Settings struct {

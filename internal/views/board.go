@@ -2,15 +2,15 @@ package views
 
 import (
 	"encoding/base64"
-	"errors"
 	"slices"
 	"sort"
 
+	"commentd/internal/errcode"
 	"commentd/store"
 )
 
 // ErrBadCursor reports a cursor that no page of this kind of list gave.
-var ErrBadCursor = errors.New("the cursor is not one that this list gave as next or prev")
+var ErrBadCursor = errcode.New(errcode.Malformed, "bad_cursor", "the cursor is not one that this list gave as next or prev")
 
 // Query asks for one page of a view. Of Cursor, Around and Page, the first that is set says which.
 type Query struct {

@@ -2,10 +2,9 @@ package writer
 
 import (
 	"cmp"
-	"errors"
-	"fmt"
 	"time"
 
+	"commentd/internal/errcode"
 	"commentd/internal/identity"
 	"commentd/store"
 )
@@ -14,9 +13,9 @@ const maxAccounts = 1000
 
 // The refusals that have to do with named moderators.
 var (
-	ErrNameInUse        = errors.New("a moderator has that name already")
-	ErrUnknownModerator = errors.New("there is no such moderator")
-	ErrTooManyAccounts  = fmt.Errorf("there are %d moderators, which is the limit", maxAccounts)
+	ErrNameInUse        = errcode.New(errcode.Conflict, "name_in_use", "a moderator has that name already")
+	ErrUnknownModerator = errcode.New(errcode.NotFound, "not_found", "there is no such moderator")
+	ErrTooManyAccounts  = errcode.New(errcode.Conflict, "too_many_moderators", "there are %d moderators, which is the limit", maxAccounts)
 )
 
 // AddAccount is the command to name a moderator. The writer gives the Account its ID and Time.

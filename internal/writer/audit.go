@@ -2,17 +2,17 @@ package writer
 
 import (
 	"encoding/json"
-	"errors"
 	"slices"
 	"strconv"
 	"strings"
 	"time"
 
+	"commentd/internal/errcode"
 	"commentd/store"
 )
 
 // ErrOtherChannel refuses staff who are limited to channels.
-var ErrOtherChannel = errors.New("this is in a channel that the token does not cover")
+var ErrOtherChannel = errcode.New(errcode.Forbidden, "other_channel", "this is in a channel that the token does not cover")
 
 // Staff is whoever gives a moderator's or a CMS's command, and why.
 type Staff struct {

@@ -1,9 +1,9 @@
 package writer
 
 import (
-	"errors"
 	"time"
 
+	"commentd/internal/errcode"
 	"commentd/store"
 )
 
@@ -11,9 +11,9 @@ import (
 
 // The refusals of an edit or a deletion.
 var (
-	ErrNotAuthor   = errors.New("only its author can change a comment")
-	ErrTooLate     = errors.New("the time for editing this comment has passed")
-	ErrNotEditable = errors.New("a comment that has been removed cannot be edited")
+	ErrNotAuthor   = errcode.New(errcode.Forbidden, "not_author", "only its author can change a comment")
+	ErrTooLate     = errcode.New(errcode.Forbidden, "edit_window_closed", "the time for editing this comment has passed")
+	ErrNotEditable = errcode.New(errcode.Conflict, "not_editable", "a comment that has been removed cannot be edited")
 )
 
 // Edit is the command to replace a comment's text, which has been cleaned and checked.

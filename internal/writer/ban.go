@@ -2,13 +2,12 @@ package writer
 
 import (
 	"cmp"
-	"errors"
-	"fmt"
 	"maps"
 	"net/netip"
 	"slices"
 	"time"
 
+	"commentd/internal/errcode"
 	"commentd/store"
 )
 
@@ -19,9 +18,9 @@ const maxBans = 100_000
 
 // The refusals that have to do with bans.
 var (
-	ErrBanned      = errors.New("you have been banned from commenting")
-	ErrUnknownBan  = errors.New("there is no such ban")
-	ErrTooManyBans = fmt.Errorf("there are %d bans, which is the limit: lift some, or ban ranges", maxBans)
+	ErrBanned      = errcode.New(errcode.Forbidden, "banned", "you have been banned from commenting")
+	ErrUnknownBan  = errcode.New(errcode.NotFound, "not_found", "there is no such ban")
+	ErrTooManyBans = errcode.New(errcode.Conflict, "too_many_bans", "there are %d bans, which is the limit: lift some, or ban ranges", maxBans)
 )
 
 // Ban keeps an author, or everyone in a range of addresses, from posting, editing, voting and reporting.

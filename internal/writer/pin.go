@@ -2,11 +2,10 @@ package writer
 
 import (
 	"cmp"
-	"errors"
-	"fmt"
 	"slices"
 	"time"
 
+	"commentd/internal/errcode"
 	"commentd/store"
 )
 
@@ -14,8 +13,8 @@ const maxPins = 5
 
 // The refusals of a Pin.
 var (
-	ErrTooManyPins = fmt.Errorf("a thread can have %d pinned comments at most", maxPins)
-	ErrNotPinnable = errors.New("only an approved comment can be pinned")
+	ErrTooManyPins = errcode.New(errcode.Conflict, "too_many_pins", "a thread can have %d pinned comments at most", maxPins)
+	ErrNotPinnable = errcode.New(errcode.Conflict, "not_pinnable", "only an approved comment can be pinned")
 )
 
 // Pin is the command to pin a comment above the others, or to unpin it.

@@ -8,15 +8,16 @@ import (
 	"time"
 
 	"commentd/internal/addresses"
+	"commentd/internal/errcode"
 	"commentd/internal/settings"
 	"commentd/store"
 )
 
 // The refusals of a post.
 var (
-	ErrBadParent     = errors.New("the parent is not a public comment of this thread")
-	ErrUnknownThread = errors.New("there is no such thread, and only the CMS creates them")
-	ErrKeyReused     = errors.New("this Idempotency-Key was used for a different post")
+	ErrBadParent     = errcode.New(errcode.Unacceptable, "bad_parent", "the parent is not a public comment of this thread")
+	ErrUnknownThread = errcode.New(errcode.NotFound, "unknown_thread", "there is no such thread, and only the CMS creates them")
+	ErrKeyReused     = errcode.New(errcode.Unacceptable, "idempotency_key_reused", "this Idempotency-Key was used for a different post")
 	ErrNotRepeat     = errors.New("the post is not the repeat of an earlier one")
 )
 

@@ -9,14 +9,15 @@ import (
 	"strings"
 	"time"
 
+	"commentd/internal/errcode"
 	"commentd/internal/settings"
 	"commentd/store"
 )
 
 // The refusals that a thread's state and the site's settings give.
 var (
-	ErrThreadClosed = errors.New("the thread is closed")
-	ErrReadOnly     = errors.New("comments are read-only for now")
+	ErrThreadClosed = errcode.New(errcode.Forbidden, "thread_closed", "the thread is closed")
+	ErrReadOnly     = errcode.New(errcode.Forbidden, "read_only", "comments are read-only for now")
 )
 
 // rules are the store's values that a post depends on, kept parsed so that it does not read the

@@ -2,17 +2,17 @@ package writer
 
 import (
 	"encoding/json"
-	"errors"
 	"fmt"
 	"reflect"
 	"slices"
 	"time"
 
+	"commentd/internal/errcode"
 	"commentd/store"
 )
 
 // ErrAliasInUse wraps the reason why a key cannot become an alias.
-var ErrAliasInUse = errors.New("the alias is in use")
+var ErrAliasInUse = errcode.New(errcode.Conflict, "alias_in_use", "the alias is in use")
 
 // DescribeThread is the command to create or change a thread. A nil field stays as it is. Its
 // texts have been cleaned, and its keys are canonical.

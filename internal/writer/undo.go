@@ -1,15 +1,15 @@
 package writer
 
 import (
-	"errors"
 	"strings"
 	"time"
 
+	"commentd/internal/errcode"
 	"commentd/store"
 )
 
 // ErrNotUndoable refuses an Undo.
-var ErrNotUndoable = errors.New("only a change of status or a ban can be undone")
+var ErrNotUndoable = errcode.New(errcode.Conflict, "not_undoable", "only a change of status or a ban can be undone")
 
 // Undo is the command to take back what an audit entry records.
 type Undo struct {

@@ -9,6 +9,7 @@ import (
 
 	"github.com/cespare/xxhash/v2"
 
+	"commentd/internal/errcode"
 	"commentd/store"
 )
 
@@ -22,7 +23,7 @@ const (
 )
 
 // ErrTooManyWords refuses a change that would make a list too long.
-var ErrTooManyWords = fmt.Errorf("a word list can have %d entries at most", MaxWords)
+var ErrTooManyWords = errcode.New(errcode.Unacceptable, "too_many_words", "a word list can have %d entries at most", MaxWords)
 
 // ReadWords returns the list "block" or "review", in no order.
 func ReadWords(s *store.Store, list string) (words []string, err error) {

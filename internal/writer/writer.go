@@ -18,6 +18,7 @@ import (
 
 	"commentd/internal/addresses"
 	"commentd/internal/disk"
+	"commentd/internal/errcode"
 	"commentd/internal/settings"
 	"commentd/internal/yield"
 	"commentd/mq"
@@ -27,11 +28,11 @@ import (
 var (
 	// ErrBusy reports a command that was turned away, or not answered in time. In the second
 	// case it may still take effect.
-	ErrBusy = errors.New("the writer is too busy")
+	ErrBusy = errcode.New(errcode.Unavailable, "busy", "the writer is too busy")
 	// ErrStorage wraps a failure to write. The command may still take effect.
 	ErrStorage = errors.New("the data directory cannot be written")
 	// ErrClosed reports a command that came after Close.
-	ErrClosed = errors.New("the daemon is stopping")
+	ErrClosed = errcode.New(errcode.Unavailable, "stopping", "the daemon is stopping")
 )
 
 // Options configure a Writer. Zero values mean the defaults.
