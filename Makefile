@@ -17,10 +17,10 @@ export NATS_SERVER ?= $(CURDIR)/.tools/nats-server-$(NATS_VERSION)/nats-server
 VERSION   ?= $(shell git describe --tags --always --dirty)
 PLATFORMS ?= linux-amd64 linux-arm64 darwin-amd64 darwin-arm64
 
-.PHONY: help run cluster build install dist test lint bench soak fuzz
+.PHONY: help run cluster build install dist test test-all generate lint bench soak fuzz
 
 help: ## List the targets
-	@sed -n 's/^\([a-z]*\):.*## /\1\t/p' $(MAKEFILE_LIST)
+	@sed -n 's/^\([a-z-]*\):.*## /\1\t/p' $(MAKEFILE_LIST)
 
 run: build ## Serve the demo; DATA and LISTEN say where
 	bin/commentd serve --data $(DATA) --listen $(LISTEN) --demo
@@ -46,8 +46,16 @@ dist: ## Write an archive for each of PLATFORMS to dist/
 	  rm -r dist/$$name; \
 	done
 
-test: $(NATS_SERVER) ## Run the tests; RACE=1 adds the race detector
-	go test -vet=off -timeout 15m $(if $(RACE),-race) ./...
+GO_TEST = go test -vet=off -timeout 20m $(if $(RACE),-race)
+
+test: ## Run the tests that need only Go; RACE=1 adds the race detector
+	$(GO_TEST) $$(go list ./... | grep -v -e /e2e$$ -e /internal/cluster$$)
+
+test-all: test $(NATS_SERVER) ## Also run those with the real programs, servers and browser
+	$(GO_TEST) ./e2e ./internal/cluster
+
+generate: ## Bundle the widget, after a change in static/widget
+	go generate ./static
 
 lint: $(GOLANGCI) node_modules ## Run the linters and the type checkers
 	go vet ./...
