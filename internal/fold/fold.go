@@ -59,13 +59,8 @@ func Next(text string, from int) (r rune, class Class, start, end int) {
 	return r, class, start, end
 }
 
-// Append appends the folded text to a buffer.
-func Append(buffer []byte, text string) []byte { return appendFolded(buffer, text, false) }
-
-// AppendLetters is Append without spaces and signs.
-func AppendLetters(buffer []byte, text string) []byte { return appendFolded(buffer, text, true) }
-
-func appendFolded(buffer []byte, text string, lettersOnly bool) []byte {
+// Append appends the folded text to a buffer. It is for a search, which reads many texts once each.
+func Append(buffer []byte, text string) []byte {
 	for {
 		n := 0
 		for isChinese(text[n:]) {
@@ -75,9 +70,8 @@ func appendFolded(buffer []byte, text string, lettersOnly bool) []byte {
 		r, class, _, end := Next(text, n)
 		if text = text[end:]; class == End {
 			return buffer
-		} else if class.IsLetter() || !lettersOnly {
-			buffer = utf8.AppendRune(buffer, r)
 		}
+		buffer = utf8.AppendRune(buffer, r)
 	}
 }
 

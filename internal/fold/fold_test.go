@@ -39,7 +39,7 @@ func TestWholeTextsFoldAsTheirCharactersDo(t *testing.T) {
 				letters += string(r)
 			}
 		}
-		if gotAll, gotLetters := string(fold.Append(nil, text)), string(fold.AppendLetters(nil, text)); gotAll != all || gotLetters != letters {
+		if gotAll, gotLetters := string(fold.Append(nil, text)), string(fold.New(text).AppendLetters(nil)); gotAll != all || string(fold.New(text).Append(nil)) != all || gotLetters != letters {
 			t.Fatalf("%q gives %q and %q, want %q and %q", text, gotAll, gotLetters, all, letters)
 		}
 	}

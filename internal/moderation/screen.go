@@ -2,11 +2,12 @@ package moderation
 
 import (
 	"cmp"
-	"fmt"
 	"math"
 	"strings"
+	"time"
 
 	"commentd/internal/errcode"
+	"commentd/internal/fold"
 	"commentd/internal/settings"
 	"commentd/internal/wordlist"
 	"commentd/internal/writer"
@@ -15,11 +16,6 @@ import (
 
 // ErrBlocked does not name the word, which would teach a spammer the list.
 var ErrBlocked = errcode.New(errcode.Unacceptable, "blocked_text", "the text or the name has a word that is not allowed here")
-
-// wordReason, and the word, is a reason for holding a comment.
-const wordReason = "word:"
-
-const duplicateReason = "duplicate"
 
 // wordLists is the matcher for the lists as they were at one revision of the store.
 type wordLists struct {
@@ -71,48 +67,35 @@ func (d *Desk) ChangeWords(c *writer.ChangeWords) error {
 // ScreenName returns ErrBlocked for a name that no post could have.
 func (d *Desk) ScreenName(name string) error {
 	words, err := d.matcher(false)
-	if match, _ := words.Find(name); match.Blocks {
+	if match, _ := words.Find(fold.New(name)); match.Blocks {
 		return ErrBlocked
 	}
 	return err
 }
 
 // screen returns the reasons to hold what someone has written, or ErrBlocked. The staff pass.
-func (d *Desk) screen(site *settings.Settings, author store.Author, text string) (heldFor []string, err error) {
+func (d *Desk) screen(site *settings.Settings, author store.Author, text string, now time.Time, thread func() (string, error)) ([]string, error) {
 	words, err := d.matcher(false)
 	if err != nil || author.Kind == store.Staff {
 		return nil, err
 	}
-	inText, _ := words.Find(text)
-	inName, _ := words.Find(author.Name)
-	if inText.Blocks || inName.Blocks {
-		return nil, ErrBlocked
-	} else if word := cmp.Or(inText.Word, inName.Word); word != "" {
-		heldFor = append(heldFor, wordReason+word)
+	s := screening{
+		text: fold.New(text), name: fold.New(author.Name), thread: thread, time: now,
+		site: site, words: words, model: d.learned.Load().model, repeats: &d.repeats,
 	}
-	if site.HoldLinks && (wordlist.HasLink(text) || wordlist.HasLink(author.Name)) {
-		heldFor = append(heldFor, "links")
-	}
-	if site.SpamThreshold > 0 {
-		if score := d.learned.Load().model.Score(text); score >= site.SpamThreshold {
-			heldFor = append(heldFor, fmt.Sprintf("spam:%.2f", score))
-		}
-	}
-	return heldFor, nil
+	return s.run()
 }
 
 // ScreenPost gives a post the filters' verdicts, or returns ErrBlocked.
 func (d *Desk) ScreenPost(site *settings.Settings, p *writer.Post) (err error) {
-	if p.HeldFor, err = d.screen(site, p.By.Author, p.Text); err != nil || p.By.Kind == store.Staff {
+	p.HeldFor, err = d.screen(site, p.By.Author, p.Text, p.Time, func() (string, error) { return p.Thread, nil })
+	if err != nil || p.By.Kind == store.Staff {
 		return err
-	}
-	if site.HoldDuplicates && d.repeats.Pasted(p.Text, p.Thread, p.Time) {
-		p.HeldFor = append(p.HeldFor, duplicateReason)
 	}
 	if site.TrustReaderTitles {
 		words := d.words.Load()
-		_, inTitle := words.Find(p.Title)
-		_, inURL := words.Find(p.URL)
+		_, inTitle := words.Find(fold.New(p.Title))
+		_, inURL := words.Find(fold.New(p.URL))
 		p.TitleListed = inTitle || inURL
 	}
 	if site.HoldFirstTime {
@@ -123,13 +106,10 @@ func (d *Desk) ScreenPost(site *settings.Settings, p *writer.Post) (err error) {
 
 // ScreenEdit is ScreenPost for an edit, which cannot change the name.
 func (d *Desk) ScreenEdit(site *settings.Settings, e *writer.Edit) (err error) {
-	if e.HeldFor, err = d.screen(site, store.Author{Kind: e.By.Kind}, e.Text); err != nil || e.By.Kind == store.Staff || !site.HoldDuplicates {
-		return err
-	}
-	thread, err := d.store.Thread(e.ID.Slot)
-	if thread.Key != "" && d.repeats.Pasted(e.Text, thread.Key, e.Time) {
-		e.HeldFor = append(e.HeldFor, duplicateReason)
-	}
+	e.HeldFor, err = d.screen(site, store.Author{Kind: e.By.Kind}, e.Text, e.Time, func() (string, error) {
+		thread, err := d.store.Thread(e.ID.Slot)
+		return thread.Key, err
+	})
 	return err
 }
 
@@ -150,7 +130,7 @@ var everything = store.Span{From: store.Ref{Time: math.MinInt64}, To: store.Ref{
 func Matched(c *store.Comment) string {
 	for _, reason := range writer.HeldFor(c) {
 		if word, isWord := strings.CutPrefix(reason, wordReason); isWord {
-			match, _ := wordlist.New(nil, []string{word}).Find(c.Text + "\n" + c.Author.Name)
+			match, _ := wordlist.New(nil, []string{word}).Find(fold.New(c.Text + "\n" + c.Author.Name))
 			return match.Found
 		}
 	}

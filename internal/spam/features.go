@@ -20,12 +20,13 @@ const (
 )
 
 // appendFeatures appends the hashes of the text's n-grams.
-func appendFeatures(features []uint32, text string) []uint32 {
-	if len(text) <= 2*endBytes {
-		return appendGrams(features, text)
+func appendFeatures(features []uint32, text fold.Text) []uint32 {
+	size := len(text.Source)
+	if size <= 2*endBytes {
+		return appendGrams(features, text, 0, size)
 	}
-	features = appendGrams(features, text[:characterStart(text, endBytes)])
-	return appendGrams(features, text[characterStart(text, len(text)-endBytes):])
+	features = appendGrams(features, text, 0, characterStart(text.Source, endBytes))
+	return appendGrams(features, text, characterStart(text.Source, size-endBytes), size)
 }
 
 func characterStart(text string, at int) int {
@@ -35,14 +36,21 @@ func characterStart(text string, at int) int {
 	return at
 }
 
-func appendGrams(features []uint32, text string) []uint32 {
+// appendGrams reads the characters that start in text.Source[from:to].
+func appendGrams(features []uint32, text fold.Text, from, to int) []uint32 {
 	var (
 		window  uint64 = ' ' // the latest bytes, the newest lowest
 		starts  uint   = 1   // bit i is set if byte i of the window starts a character
 		last           = ' '
 		repeats int
 	)
-	for r, class, _, end := fold.Next(text, 0); class != fold.End; r, class, _, end = fold.Next(text, end) {
+	for _, c := range text.Chars {
+		r, class := c.Rune, c.Class
+		if c.Start < from || c.Start >= to {
+			continue
+		} else if c.End > to { // it loses the accents that lie beyond
+			r, class, _, _ = fold.Next(text.Source[:to], c.Start)
+		}
 		if '0' <= r && r <= '9' {
 			r = '0' // one phone number is like another
 		}

@@ -4,6 +4,8 @@ package spam
 import (
 	"math"
 	"math/rand/v2"
+
+	"commentd/internal/fold"
 )
 
 const (
@@ -40,7 +42,7 @@ func Train(spam, ham []string) *Model {
 }
 
 // Score returns how much the text is like spam, from 0 to 1. A nil Model gives 0.
-func (m *Model) Score(text string) float64 {
+func (m *Model) Score(text fold.Text) float64 {
 	if m == nil {
 		return 0
 	}
@@ -83,7 +85,7 @@ func newDeck(texts []string, random *rand.Rand) *deck {
 	d := &deck{examples: make([][]uint32, len(texts)), random: random}
 	var features []uint32
 	for i, text := range texts {
-		features = appendFeatures(features[:0], text)
+		features = appendFeatures(features[:0], fold.New(text))
 		d.examples[i] = append(d.examples[i], features...)
 	}
 	return d

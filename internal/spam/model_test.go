@@ -9,6 +9,7 @@ import (
 	"strings"
 	"testing"
 
+	"commentd/internal/fold"
 	"commentd/internal/spam"
 	. "commentd/internal/testbed"
 )
@@ -51,7 +52,7 @@ func corpus(t testing.TB, language string) []string {
 func held(m *spam.Model, texts []string) float64 {
 	count := 0
 	for _, text := range texts {
-		if m.Score(text) >= spam.DefaultThreshold {
+		if m.Score(fold.New(text)) >= spam.DefaultThreshold {
 			count++
 		}
 	}
@@ -115,7 +116,7 @@ func TestDoesNothingWithTooFewExamples(t *testing.T) {
 	few := learnedAdverts[:spam.MinExamples-1]
 	for _, m := range []*spam.Model{spam.Train(few, chatter), spam.Train(chatter, few)} {
 		Equal(t, "no model", m == nil, true)
-		Equal(t, "score", m.Score(few[0]), 0)
+		Equal(t, "score", m.Score(fold.New(few[0])), 0)
 	}
 }
 
@@ -125,18 +126,19 @@ func TestTrainingIsDeterministic(t *testing.T) {
 
 func TestScoreSeesThroughDisguisesAndReadsOnlyTheEnds(t *testing.T) {
 	m := spam.Train(learnedAdverts, chatter)
-	Equal(t, "disguised", m.Score("加ｑＱ\u200b群１２３"), m.Score("加QQ群456"))
+	Equal(t, "disguised", m.Score(fold.New("加ｑＱ\u200b群１２３")), m.Score(fold.New("加QQ群456")))
 	filler := strings.Repeat("甲乙丙", 100)
-	Equal(t, "the middle", m.Score(filler+advert+filler), m.Score(filler+filler))
-	Equal(t, "the end", m.Score(filler+filler+advert) > m.Score(filler+filler), true)
-	Equal(t, "nothing", m.Score(""), 0)
+	Equal(t, "the middle", m.Score(fold.New(filler+advert+filler)), m.Score(fold.New(filler+filler)))
+	Equal(t, "the end", m.Score(fold.New(filler+filler+advert)) > m.Score(fold.New(filler+filler)), true)
+	Equal(t, "nothing", m.Score(fold.New("")), 0)
 }
 
 func TestAUsualCommentCostsNoAllocation(t *testing.T) {
 	m, repeats := spam.Train(learnedAdverts, chatter), new(spam.Repeats)
+	folded := fold.New(advert)
 	Equal(t, "allocations", testing.AllocsPerRun(10, func() {
-		m.Score(advert)
-		repeats.Pasted(advert, "a", noon)
+		m.Score(folded)
+		repeats.Pasted(folded, "a", noon)
 	}), 0)
 }
 
@@ -149,7 +151,8 @@ func BenchmarkTrain(b *testing.B) {
 
 func BenchmarkScore(b *testing.B) {
 	m := spam.Train(learnedAdverts, chatter)
+	folded := fold.New(advert)
 	for b.Loop() {
-		m.Score(advert)
+		m.Score(folded)
 	}
 }

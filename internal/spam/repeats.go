@@ -39,11 +39,11 @@ type sighting struct{ thread, expires uint32 }
 
 // Pasted notes a post, and reports whether its text is long and has been in PastedThreads threads within an hour.
 // Case, spacing and punctuation do not make a text different.
-func (r *Repeats) Pasted(text, thread string, now time.Time) bool {
-	if len(text) < longText {
+func (r *Repeats) Pasted(text fold.Text, thread string, now time.Time) bool {
+	if len(text.Source) < longText {
 		return false
 	}
-	letters := fold.AppendLetters(make([]byte, 0, 512), text)
+	letters := text.AppendLetters(make([]byte, 0, 512))
 	if len(letters) < longText {
 		return false
 	}

@@ -1,5 +1,7 @@
 package wordlist
 
+import "commentd/internal/fold"
+
 const (
 	endingSymbols = 3
 	symbolBits    = 21
@@ -63,7 +65,7 @@ func (e *endings) mayEnd(last uint64) bool {
 }
 
 // mayMatch is false only if the text has no entry.
-func (e *endings) mayMatch(text string) (may bool) {
+func (e *endings) mayMatch(text fold.Text) (may bool) {
 	var inLoose, inLiteral uint64
 	spell(text, &may, func(s symbol) {
 		if s.in&loose != 0 {

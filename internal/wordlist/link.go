@@ -7,8 +7,8 @@ import (
 )
 
 // HasLink reports whether the text has a web address: with a scheme, with "www.", or as a bare common domain.
-func HasLink(text string) bool {
-	folded := fold.Append(make([]byte, 0, usualText), text)
+func HasLink(text fold.Text) bool {
+	folded := text.Append(make([]byte, 0, usualText))
 	if bytes.Contains(folded, []byte("http://")) || bytes.Contains(folded, []byte("https://")) {
 		return true
 	}

@@ -12,6 +12,8 @@ import (
 	"strings"
 	"unicode"
 	"unicode/utf8"
+
+	"commentd/internal/fold"
 )
 
 // MaxEntry is the most characters that an entry may have.
@@ -29,7 +31,7 @@ func Clean(entry string) (string, error) {
 		return "", fmt.Errorf("the entry that starts %.20q is over %d characters", entry, MaxEntry)
 	case strings.ContainsAny(entry, "\n\r\v\f\u0085\u2028\u2029"):
 		return "", fmt.Errorf("the entry %q has a line break", entry)
-	case countSymbols(entry, both) == 0:
+	case countSymbols(fold.New(entry), both) == 0:
 		return "", fmt.Errorf("the entry %+q could never match: it has only invisible characters or marks", entry)
 	}
 	return entry, nil
@@ -58,9 +60,10 @@ func New(block, review []string) *Matcher {
 	var patterns [both][]pattern
 	for _, list := range [][]string{block, review} {
 		for _, entry := range list {
-			in := readingOf(entry)
+			folded := fold.New(entry)
+			in := readingOf(folded)
 			symbols = symbols[:0]
-			eachSymbol(entry, in, func(s symbol) bool {
+			eachSymbol(folded, in, func(s symbol) bool {
 				symbols = utf8.AppendRune(symbols, s.value)
 				return true
 			})
@@ -89,7 +92,7 @@ type hit struct {
 }
 
 // Find returns the first block entry in the text, or else the first review entry. A nil Matcher finds nothing.
-func (m *Matcher) Find(text string) (Match, bool) {
+func (m *Matcher) Find(text fold.Text) (Match, bool) {
 	if m == nil || m.loose == nil && m.literal == nil || !m.endings.mayMatch(text) {
 		return Match{}, false
 	}
@@ -116,19 +119,20 @@ func (m *Matcher) Find(text string) (Match, bool) {
 }
 
 // describe reads the text again to see where the match began, so that clean texts need keep no positions.
-func (m *Matcher) describe(text string, h hit) Match {
+func (m *Matcher) describe(text fold.Text, h hit) Match {
 	word := m.entries[m.bounds[h.entry]:m.bounds[h.entry+1]]
-	in := readingOf(word)
-	start, before := 0, h.taken-countSymbols(word, in)
+	folded := fold.Into(make([]fold.Char, 0, MaxEntry), word)
+	in := readingOf(folded)
+	start, before := 0, h.taken-countSymbols(folded, in)
 	eachSymbol(text, in, func(s symbol) bool {
 		start = s.start
 		before--
 		return before >= 0
 	})
-	return Match{Word: word, Blocks: h.entry < m.blocking, Found: text[start:h.end]}
+	return Match{Word: word, Blocks: h.entry < m.blocking, Found: text.Source[start:h.end]}
 }
 
-func countSymbols(text string, in reading) (count int) {
+func countSymbols(text fold.Text, in reading) (count int) {
 	eachSymbol(text, in, func(symbol) bool {
 		count++
 		return true

@@ -37,7 +37,7 @@ type symbol struct {
 type gap struct{ any, dot, endsClause bool }
 
 // spell gives each symbol of the text to emit. It stops soon after emit sets *done.
-func spell(text string, done *bool, emit func(symbol)) {
+func spell(text fold.Text, done *bool, emit func(symbol)) {
 	var (
 		last    fold.Class // of the last character that was not a space
 		lastEnd int
@@ -46,9 +46,9 @@ func spell(text string, done *bool, emit func(symbol)) {
 		run     int // letters since the last gap
 		between gap
 	)
-	for at := 0; !*done; {
-		r, class, start, end := fold.Next(text, at)
-		at = end
+	for i := 0; !*done; i++ {
+		c := text.At(i)
+		r, class, start, end := c.Rune, c.Class, c.Start, c.End
 		if inWord && class != fold.Spaced {
 			emit(symbol{wordEnd, both, lastEnd, lastEnd})
 			inWord = false
@@ -65,13 +65,13 @@ func spell(text string, done *bool, emit func(symbol)) {
 		}
 		if class == fold.Sign {
 			between.any, between.dot = true, r == '.'
-			between.endsClause = between.endsClause || endsClause(r, text[start:end])
+			between.endsClause = between.endsClause || endsClause(r, text.Source[start:end])
 			emit(symbol{r, literal, start, end})
 		} else {
 			if between.any {
 				fullStop := between.dot && spaced && class == fold.Spaced
 				// "赌，博" is a word spelled out, but "打赌，博士" is two clauses.
-				if fullStop || between.endsClause && (run > 1 || class == fold.Spaced || letterAt(text, end)) {
+				if fullStop || between.endsClause && (run > 1 || class == fold.Spaced || text.At(i+1).Class.IsLetter()) {
 					emit(symbol{clauseEnd, loose, start, start})
 				}
 				run, between = 0, gap{}
@@ -92,15 +92,10 @@ func endsClause(folded rune, written string) bool {
 	return strings.ContainsRune("!?,;:", folded) || strings.HasPrefix(written, "。")
 }
 
-func letterAt(text string, at int) bool {
-	_, class, _, _ := fold.Next(text, at)
-	return class.IsLetter()
-}
-
 // readingOf returns the reading in which an entry is looked for.
-func readingOf(entry string) reading {
-	for _, class, _, end := fold.Next(entry, 0); class != fold.End; _, class, _, end = fold.Next(entry, end) {
-		if class == fold.Sign {
+func readingOf(entry fold.Text) reading {
+	for _, c := range entry.Chars {
+		if c.Class == fold.Sign {
 			return literal
 		}
 	}
@@ -108,7 +103,7 @@ func readingOf(entry string) reading {
 }
 
 // eachSymbol gives the symbols of one reading to visit, until it returns false.
-func eachSymbol(text string, in reading, visit func(symbol) bool) {
+func eachSymbol(text fold.Text, in reading, visit func(symbol) bool) {
 	done := false
 	spell(text, &done, func(s symbol) {
 		if s.in&in != 0 && !done {

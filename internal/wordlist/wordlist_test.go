@@ -7,6 +7,7 @@ import (
 	"strings"
 	"testing"
 
+	"commentd/internal/fold"
 	. "commentd/internal/testbed"
 	"commentd/internal/wordlist"
 )
@@ -54,7 +55,7 @@ func TestWhatAnEntryMatches(t *testing.T) {
 		{"कम", "कमी", ""},
 		{"хер", "Херсон", ""},
 	} {
-		match, ok := wordlist.New(nil, []string{c.entry}).Find(c.text)
+		match, ok := wordlist.New(nil, []string{c.entry}).Find(fold.New(c.text))
 		want := wordlist.Match{}
 		if c.found != "" {
 			want = wordlist.Match{Word: c.entry, Found: c.found}
@@ -73,14 +74,14 @@ func TestBlockingBeatsReview(t *testing.T) {
 		"first, x.com": {Word: "x.com", Blocks: true, Found: "x.com"},
 		"second first": {Word: "second", Found: "second"},
 	} {
-		got, _ := m.Find(text)
+		got, _ := m.Find(fold.New(text))
 		Equal(t, text, got, want)
 	}
 }
 
 func TestNoListFindsNothing(t *testing.T) {
 	for _, m := range []*wordlist.Matcher{nil, {}, wordlist.New(nil, nil), wordlist.New([]string{"", "\u200b"}, nil)} {
-		_, found := m.Find("anything")
+		_, found := m.Find(fold.New("anything"))
 		Equal(t, "found", found, false)
 	}
 }
@@ -103,7 +104,7 @@ func TestAgreesWithLookingForEachEntry(t *testing.T) {
 		for _, text := range randomWords(random, 20, 0, 14, '一', 4) {
 			inText := func(entry string) bool { return strings.Contains(text, entry) }
 			blocks := slices.ContainsFunc(block, inText)
-			match, found := m.Find(text)
+			match, found := m.Find(fold.New(text))
 			if found != (blocks || slices.ContainsFunc(review, inText)) || match.Blocks != blocks || match.Found != match.Word {
 				t.Fatalf("seed %d: %q gives %+v with %q and %q", seed, text, match, block, review)
 			}
@@ -116,7 +117,7 @@ func TestEveryEntryOfALongListIsFound(t *testing.T) {
 	entries := append(randomWords(random, 5000, 2, 5, '一', 3000), randomWords(random, 5000, 3, 10, 'a', 26)...)
 	m := wordlist.New(entries, nil)
 	for _, entry := range entries {
-		if match, _ := m.Find("1 " + entry + "!"); !match.Blocks || !strings.Contains(entry, match.Word) {
+		if match, _ := m.Find(fold.New("1 " + entry + "!")); !match.Blocks || !strings.Contains(entry, match.Word) {
 			t.Fatalf("%q gives %+v", entry, match)
 		}
 	}
@@ -147,7 +148,7 @@ func FuzzACleanEntryMatchesItself(f *testing.F) {
 			return
 		}
 		text += " " + entry
-		if match, found := wordlist.New([]string{entry}, nil).Find(text); !found || match.Found == "" {
+		if match, found := wordlist.New([]string{entry}, nil).Find(fold.New(text)); !found || match.Found == "" {
 			t.Errorf("%q in %q gives %+v", entry, text, match)
 		}
 	})
@@ -168,13 +169,13 @@ func TestHasLink(t *testing.T) {
 		"HTTP://x", "看https://例子.中国", "www.example.museum", "上example.com看", "ｅｘａｍｐｌｅ．ｃｏｍ", "abc。com",
 		"ｈｔｔｐ：／／x", "bit.ly/x", "t.me/x", "exam\u200bple.c\u200bom.", "a.b.co.uk",
 	} {
-		Equal(t, text, wordlist.HasLink(text), true)
+		Equal(t, text, wordlist.HasLink(fold.New(text)), true)
 	}
 	for _, text := range []string{
 		"", "e.g. this", "3.14", "the U.S. and", "fine.Come on", "I agree.It is", "awww.so cute", "a .com bubble",
 		"node.js/react", "好。com", "http is a protocol", "www...",
 	} {
-		Equal(t, text, wordlist.HasLink(text), false)
+		Equal(t, text, wordlist.HasLink(fold.New(text)), false)
 	}
 }
 
@@ -182,10 +183,11 @@ const comment = "这篇报道写得很清楚，希望后续能有更多细节。
 
 func TestAUsualCommentCostsNoAllocation(t *testing.T) {
 	m, search := wordlist.New([]string{"赌博", "spam.com"}, []string{"map"}), wordlist.NewSearch("细节")
+	folded := fold.New(comment)
 	Equal(t, "allocations", testing.AllocsPerRun(10, func() {
-		m.Find(comment)
+		m.Find(folded)
 		search.In(comment)
-		wordlist.HasLink(comment)
+		wordlist.HasLink(folded)
 	}), 0)
 }
 
@@ -202,8 +204,9 @@ func BenchmarkNew(b *testing.B) {
 
 func BenchmarkFind(b *testing.B) {
 	m := wordlist.New(longLists())
+	folded := fold.New(comment)
 	for b.Loop() {
-		m.Find(comment)
+		m.Find(folded)
 	}
 }
 

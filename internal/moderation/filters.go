@@ -1,0 +1,84 @@
+package moderation
+
+import (
+	"cmp"
+	"fmt"
+	"time"
+
+	"commentd/internal/fold"
+	"commentd/internal/settings"
+	"commentd/internal/spam"
+	"commentd/internal/wordlist"
+)
+
+// screening is a post or an edit, folded once, and what the filters judge it by.
+type screening struct {
+	text, name fold.Text
+	thread     func() (key string, err error) // an edit's must be read from the store
+	time       time.Time
+
+	site    *settings.Settings
+	words   *wordlist.Matcher
+	model   *spam.Model
+	repeats *spam.Repeats
+}
+
+// A filter returns a reason to hold a comment, or "" to pass it, or an error to refuse it.
+type filter func(*screening) (reason string, err error)
+
+// filters run in this order, which is also that of held_for.
+var filters = []filter{filterWords, filterLinks, filterSpam, filterDuplicates}
+
+// run returns the filters' reasons. The filters after one that refuses do not see the comment.
+func (s *screening) run() (heldFor []string, err error) {
+	for _, judge := range filters {
+		reason, err := judge(s)
+		if err != nil {
+			return nil, err
+		} else if reason != "" {
+			heldFor = append(heldFor, reason)
+		}
+	}
+	return heldFor, nil
+}
+
+// wordReason, and the word, is a reason for holding a comment.
+const wordReason = "word:"
+
+func filterWords(s *screening) (string, error) {
+	inText, _ := s.words.Find(s.text)
+	inName, _ := s.words.Find(s.name)
+	if inText.Blocks || inName.Blocks {
+		return "", ErrBlocked
+	} else if word := cmp.Or(inText.Word, inName.Word); word != "" {
+		return wordReason + word, nil
+	}
+	return "", nil
+}
+
+func filterLinks(s *screening) (string, error) {
+	if s.site.HoldLinks && (wordlist.HasLink(s.text) || wordlist.HasLink(s.name)) {
+		return "links", nil
+	}
+	return "", nil
+}
+
+func filterSpam(s *screening) (string, error) {
+	if s.site.SpamThreshold > 0 {
+		if score := s.model.Score(s.text); score >= s.site.SpamThreshold {
+			return fmt.Sprintf("spam:%.2f", score), nil
+		}
+	}
+	return "", nil
+}
+
+func filterDuplicates(s *screening) (string, error) {
+	if !s.site.HoldDuplicates {
+		return "", nil
+	}
+	thread, err := s.thread()
+	if thread != "" && s.repeats.Pasted(s.text, thread, s.time) {
+		return "duplicate", err
+	}
+	return "", err
+}
