@@ -20,9 +20,7 @@ func (s *Server) config(c call) error {
 	if err != nil {
 		return err
 	}
-	return c.sendPublicValue(map[string]any{
-		"max_text": site.MaxText, "guests": site.Guests, "edit_seconds": site.EditSeconds, "poll_seconds": site.PollSeconds, "read_only": site.ReadOnly,
-	})
+	return c.sendPublicValue(site.Public())
 }
 
 func (s *Server) getSettings(c call) error {

@@ -4,7 +4,6 @@ import (
 	"encoding/json"
 	"fmt"
 	"maps"
-	"reflect"
 	"slices"
 )
 
@@ -13,8 +12,7 @@ type object = map[string]json.RawMessage
 // Patch returns the text to store after a JSON merge patch (RFC 7396), in which null puts a setting back to its default.
 func Patch(text string, change map[string]json.RawMessage) (string, *Settings, error) {
 	for _, name := range slices.Sorted(maps.Keys(change)) {
-		isNamed := func(field reflect.StructField) bool { return field.Tag.Get("json") == name }
-		if name == "-" || !slices.ContainsFunc(reflect.VisibleFields(reflect.TypeFor[Settings]()), isNamed) {
+		if !slices.ContainsFunc(table, func(row setting) bool { return row.name == name }) {
 			return "", nil, fmt.Errorf("%w: there is none called %.50q", ErrInvalid, name)
 		}
 	}

@@ -16,7 +16,6 @@ import (
 	"commentd/internal/errcode"
 	"commentd/internal/netrange"
 	"commentd/internal/plaintext"
-	"commentd/internal/spam"
 	"commentd/internal/threadkey"
 	"commentd/store"
 )
@@ -30,16 +29,10 @@ const (
 	ReviewBefore = "pre"
 )
 
-const (
-	maxListed = 1000
-	maxDays   = 36_500
-	maxRate   = 10_000_000
-)
-
 // ErrInvalid wraps the reason why a change was refused.
 var ErrInvalid = errcode.New(errcode.Unacceptable, "bad_setting", "bad setting")
 
-// Settings never change once they have been parsed.
+// Settings never change once they have been parsed. Each has a row in table.
 type Settings struct {
 	Guests            bool     `json:"guests"`
 	ReadOnly          bool     `json:"read_only"`
@@ -65,17 +58,17 @@ type Settings struct {
 	RateExempt []string   `json:"rate_exempt"`
 	// Exempt is RateExempt, parsed.
 	Exempt netrange.Set `json:"-"`
+
+	public map[string]any
 }
 
 // RateLimits has a limit for each thing that readers do.
 type RateLimits struct {
-	Post   Limit `json:"post"`
-	Vote   Limit `json:"vote"`
-	Report Limit `json:"report"`
-	Read   Limit `json:"read"`
-	Guest  struct {
-		Address int `json:"address"`
-	} `json:"guest"`
+	Post   Limit        `json:"post"`
+	Vote   Limit        `json:"vote"`
+	Report Limit        `json:"report"`
+	Read   Limit        `json:"read"`
+	Guest  AddressLimit `json:"guest"`
 }
 
 // Limit is how often something may be done in a minute, or 0 for no limit.
@@ -84,15 +77,9 @@ type Limit struct {
 	Address  int `json:"address"`
 }
 
-func defaults() *Settings {
-	s := &Settings{
-		Guests: true, Moderation: ReviewAfter, MaxText: 5000, EditSeconds: 300, PollSeconds: 15, Origins: []string{}, Routes: []Route{},
-		ChannelModeration: map[string]string{}, HoldDuplicates: true, SpamThreshold: spam.DefaultThreshold, AddressDays: 30,
-		RateLimits: RateLimits{Post: Limit{6, 30}, Vote: Limit{60, 300}, Report: Limit{10, 30}, Read: Limit{600, 6000}},
-		RateExempt: []string{},
-	}
-	s.RateLimits.Guest.Address = 20
-	return s
+// AddressLimit is a Limit for what is done without an identity.
+type AddressLimit struct {
+	Address int `json:"address"`
 }
 
 // Route gives the new threads whose keys have a prefix their channel and topics.
@@ -105,10 +92,7 @@ type Route struct {
 // Parse returns the settings that a stored text gives. An empty one gives the defaults.
 func Parse(text string) (*Settings, error) {
 	s := defaults()
-	if text == "" {
-		return s, nil
-	}
-	decoder := json.NewDecoder(strings.NewReader(text))
+	decoder := json.NewDecoder(strings.NewReader(cmp.Or(text, "{}")))
 	decoder.DisallowUnknownFields()
 	err := decoder.Decode(s)
 	if mismatch, ok := errors.AsType[*json.UnmarshalTypeError](err); ok {
@@ -116,32 +100,23 @@ func Parse(text string) (*Settings, error) {
 	} else if err != nil {
 		return nil, fmt.Errorf("%w: %.200s", ErrInvalid, strings.TrimPrefix(err.Error(), "json: "))
 	}
-	if err := cmp.Or(s.normalise(), s.normaliseModeration()); err != nil {
+	if err := s.validate(); err != nil {
 		return nil, fmt.Errorf("%w: %w", ErrInvalid, err)
 	}
 	return s, nil
 }
 
-// normalise also checks.
-func (s *Settings) normalise() (err error) {
-	switch {
-	case s.Moderation != ReviewAfter && s.Moderation != ReviewBefore:
-		return errors.New("moderation must be post or pre")
-	case s.MaxText < 1 || s.MaxText > 15_000: // more might not fit a request's body
-		return errors.New("max_text must be from 1 to 15000")
-	case s.EditSeconds < 0 || s.EditSeconds > 1e9:
-		return errors.New("edit_seconds must be from 0 to 1000000000")
-	case s.PollSeconds < 1 || s.PollSeconds > 86_400:
-		return errors.New("poll_seconds must be from 1 to 86400")
-	case len(s.Origins) > maxListed || len(s.Routes) > maxListed:
-		return fmt.Errorf("origins and routes can have %d entries at most", maxListed)
-	}
+func (s *Settings) cleanOrigins() error {
 	for i, given := range s.Origins {
 		origin, rest := originOf(given)
 		if s.Origins[i] = origin; origin == "" || strings.Contains(origin, "*") || (rest != "" && rest != "/") {
 			return fmt.Errorf("%.100q is not an origin, such as https://news.example.com", given)
 		}
 	}
+	return nil
+}
+
+func (s *Settings) cleanRoutes() error {
 	for i := range s.Routes {
 		if err := s.Routes[i].normalise(); err != nil {
 			return fmt.Errorf("the route for %.100q: %w", s.Routes[i].Prefix, err)
@@ -161,19 +136,7 @@ func (r *Route) normalise() (err error) {
 	return err
 }
 
-func (s *Settings) normaliseModeration() error {
-	l := s.RateLimits
-	rates := []int{l.Post.Identity, l.Post.Address, l.Vote.Identity, l.Vote.Address, l.Report.Identity, l.Report.Address, l.Read.Identity, l.Read.Address, l.Guest.Address}
-	switch {
-	case s.SpamThreshold < 0 || s.SpamThreshold > 1:
-		return errors.New("spam_threshold must be from 0 to 1")
-	case min(s.CloseAfterDays, s.AddressDays) < 0 || max(s.CloseAfterDays, s.AddressDays) > maxDays:
-		return fmt.Errorf("close_after_days and address_days must be from 0 to %d", maxDays)
-	case slices.Min(rates) < 0 || slices.Max(rates) > maxRate:
-		return fmt.Errorf("each of rate_limits must be from 0 to %d", maxRate)
-	case len(s.ChannelModeration) > maxListed || len(s.RateExempt) > maxListed:
-		return fmt.Errorf("channel_moderation and rate_exempt can have %d entries at most", maxListed)
-	}
+func (s *Settings) checkChannels() error {
 	for _, channel := range slices.Sorted(maps.Keys(s.ChannelModeration)) {
 		if clean, _ := plaintext.Label(channel); clean != channel || clean == "" {
 			return fmt.Errorf("%.100q in channel_moderation is not the name of a channel", channel)
@@ -181,6 +144,10 @@ func (s *Settings) normaliseModeration() error {
 			return fmt.Errorf("channel_moderation for %q must be post, pre or null", channel)
 		}
 	}
+	return nil
+}
+
+func (s *Settings) cleanExempt() error {
 	for i, given := range s.RateExempt {
 		exempt, err := netrange.Parse(given)
 		if err != nil {
