@@ -8,7 +8,7 @@ linters:
       locale: UK
       mode: restricted # comments only: identifiers follow their libraries
     staticcheck:
-      dot-import-whitelist: [commentd/internal/testbed]
+      dot-import-whitelist: [commentd/internal/testutil/testbed]
     revive:
       rules:
         - name: exported

@@ -6,7 +6,7 @@ import (
 	"regexp"
 	"strings"
 
-	. "commentd/internal/testbed"
+	. "commentd/internal/testutil/testbed"
 )
 
 // aBacklogSurvivesALostConnection has enough comments for prepared statements, and for one batch to be read

@@ -14,10 +14,10 @@ import (
 	"testing"
 	"time"
 
-	"commentd/internal/disk"
 	"commentd/internal/node"
-	"commentd/internal/sqlserver"
-	. "commentd/internal/testbed"
+	"commentd/internal/storage/disk"
+	"commentd/internal/testutil/sqlserver"
+	. "commentd/internal/testutil/testbed"
 )
 
 // TestTheArchiversConnection has servers of its own, which listen with TLS and keep a binary log that nothing else writes to.

@@ -7,9 +7,9 @@ import (
 	"regexp"
 	"strings"
 
-	"commentd/internal/client"
 	"commentd/internal/node"
-	. "commentd/internal/testbed"
+	"commentd/internal/testutil/client"
+	. "commentd/internal/testutil/testbed"
 	"commentd/internal/writer"
 	"commentd/mq"
 	"commentd/store"

@@ -7,8 +7,8 @@ import (
 	"regexp"
 	"strings"
 
-	"commentd/internal/client"
-	. "commentd/internal/testbed"
+	"commentd/internal/testutil/client"
+	. "commentd/internal/testutil/testbed"
 )
 
 // threadFile finds a thread by one of its texts, and returns its slot and its path without the extension.

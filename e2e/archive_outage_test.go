@@ -9,8 +9,8 @@ import (
 	"sync/atomic"
 	"time"
 
-	"commentd/internal/client"
-	. "commentd/internal/testbed"
+	"commentd/internal/testutil/client"
+	. "commentd/internal/testutil/testbed"
 )
 
 // archiveStream posts, votes, edits and moderates until it is stopped. Any request that fails fails the test.

@@ -7,7 +7,7 @@ import (
 	"regexp"
 	"strings"
 
-	. "commentd/internal/testbed"
+	. "commentd/internal/testutil/testbed"
 )
 
 func (r *archiveRig) forksAreRefused() {

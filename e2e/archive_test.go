@@ -11,10 +11,10 @@ import (
 	"sync/atomic"
 	"testing"
 
-	"commentd/internal/child"
-	"commentd/internal/client"
-	"commentd/internal/sqlserver"
-	. "commentd/internal/testbed"
+	"commentd/internal/testutil/child"
+	"commentd/internal/testutil/client"
+	"commentd/internal/testutil/sqlserver"
+	. "commentd/internal/testutil/testbed"
 )
 
 // TestArchive runs each case against one server of each flavour, whose defaults are all wrong for comments.

@@ -9,8 +9,8 @@ import (
 	"strings"
 	"testing"
 
-	"commentd/internal/child"
-	. "commentd/internal/testbed"
+	"commentd/internal/testutil/child"
+	. "commentd/internal/testutil/testbed"
 )
 
 func TestCommandsAndDaemonsTakeTurnsWithADirectory(t *testing.T) {

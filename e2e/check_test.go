@@ -8,10 +8,10 @@ import (
 	"sync/atomic"
 	"testing"
 
-	"commentd/internal/client"
-	"commentd/internal/disk"
-	"commentd/internal/table"
-	. "commentd/internal/testbed"
+	"commentd/internal/storage/disk"
+	"commentd/internal/storage/table"
+	"commentd/internal/testutil/client"
+	. "commentd/internal/testutil/testbed"
 )
 
 func TestCheckRunsBesideADaemonThatIsTakingPosts(t *testing.T) {

@@ -10,9 +10,9 @@ import (
 	"testing"
 	"time"
 
-	"commentd/internal/client"
-	"commentd/internal/natsserver"
-	. "commentd/internal/testbed"
+	"commentd/internal/testutil/client"
+	"commentd/internal/testutil/natsserver"
+	. "commentd/internal/testutil/testbed"
 )
 
 // audience posts, votes and moderates through a cluster's nodes in turn, as behind a load balancer.

@@ -17,9 +17,9 @@ import (
 	"testing"
 	"time"
 
-	"commentd/internal/client"
-	"commentd/internal/table"
-	. "commentd/internal/testbed"
+	"commentd/internal/storage/table"
+	"commentd/internal/testutil/client"
+	. "commentd/internal/testutil/testbed"
 )
 
 func threadFiles(dir, pattern string) []string {

@@ -10,9 +10,9 @@ import (
 
 	"github.com/nats-io/nats.go/jetstream"
 
-	"commentd/internal/client"
-	"commentd/internal/sqlserver"
-	. "commentd/internal/testbed"
+	"commentd/internal/testutil/client"
+	"commentd/internal/testutil/sqlserver"
+	. "commentd/internal/testutil/testbed"
 )
 
 func (d *daemon) say(text string) client.Comment {

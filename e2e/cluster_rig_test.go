@@ -15,9 +15,9 @@ import (
 	"github.com/nats-io/nats.go"
 	"github.com/nats-io/nats.go/jetstream"
 
-	"commentd/internal/client"
-	"commentd/internal/natsserver"
-	. "commentd/internal/testbed"
+	"commentd/internal/testutil/client"
+	"commentd/internal/testutil/natsserver"
+	. "commentd/internal/testutil/testbed"
 )
 
 const clusterToken = "the admin's token of a cluster"

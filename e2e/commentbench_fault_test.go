@@ -9,8 +9,8 @@ import (
 	"sync"
 	"testing"
 
-	"commentd/internal/client"
-	. "commentd/internal/testbed"
+	"commentd/internal/testutil/client"
+	. "commentd/internal/testutil/testbed"
 )
 
 type jsonObject = map[string]any

@@ -7,7 +7,7 @@ import (
 	"strings"
 	"testing"
 
-	. "commentd/internal/testbed"
+	. "commentd/internal/testutil/testbed"
 )
 
 type benchResult struct {

@@ -7,8 +7,8 @@ import (
 
 	"github.com/chromedp/cdproto/input"
 
-	"commentd/internal/client"
-	. "commentd/internal/testbed"
+	"commentd/internal/testutil/client"
+	. "commentd/internal/testutil/testbed"
 )
 
 // cursor is the comment that the console's keys apply to.

@@ -8,9 +8,9 @@ import (
 	"sync"
 	"syscall"
 
-	"commentd/internal/config"
-	"commentd/internal/disk"
-	daemonpkg "commentd/internal/serve"
+	daemonpkg "commentd/internal/daemon"
+	"commentd/internal/process/config"
+	"commentd/internal/storage/disk"
 )
 
 const (

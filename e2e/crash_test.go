@@ -9,8 +9,8 @@ import (
 	"sync/atomic"
 	"testing"
 
-	"commentd/internal/client"
-	. "commentd/internal/testbed"
+	"commentd/internal/testutil/client"
+	. "commentd/internal/testutil/testbed"
 )
 
 // crowd posts texts from many connections, and remembers what was acknowledged.

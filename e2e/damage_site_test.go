@@ -10,9 +10,9 @@ import (
 	"testing"
 	"time"
 
-	"commentd/internal/client"
 	"commentd/internal/node"
-	. "commentd/internal/testbed"
+	"commentd/internal/testutil/client"
+	. "commentd/internal/testutil/testbed"
 )
 
 // The threads of a history. Each has another way of lying on the disk.

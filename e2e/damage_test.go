@@ -13,7 +13,7 @@ import (
 	"strings"
 	"testing"
 
-	. "commentd/internal/testbed"
+	. "commentd/internal/testutil/testbed"
 )
 
 // fileKind is files that are damaged together.

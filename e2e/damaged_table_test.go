@@ -7,8 +7,8 @@ import (
 	"strings"
 	"testing"
 
-	"commentd/internal/client"
-	. "commentd/internal/testbed"
+	"commentd/internal/testutil/client"
+	. "commentd/internal/testutil/testbed"
 )
 
 func TestAFlippedBitThatACompactionMeetsRefusesWritesAndHangsNothing(t *testing.T) {

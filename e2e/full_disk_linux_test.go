@@ -13,9 +13,9 @@ import (
 	"syscall"
 	"testing"
 
-	"commentd/internal/client"
-	"commentd/internal/disk"
-	. "commentd/internal/testbed"
+	"commentd/internal/storage/disk"
+	"commentd/internal/testutil/client"
+	. "commentd/internal/testutil/testbed"
 )
 
 // smallDisk is a file system of smallDiskBytes and smallDiskInodes.

@@ -8,13 +8,13 @@ import (
 	"testing"
 	"time"
 
-	"commentd/internal/client"
-	. "commentd/internal/testbed"
+	"commentd/internal/testutil/client"
+	. "commentd/internal/testutil/testbed"
 )
 
 const (
-	unpublishedSample = "../internal/importer/testdata/wordpress-unpublished.xml"
-	deletedSample     = "../internal/importer/testdata/disqus-closed-and-deleted.xml"
+	unpublishedSample = "../internal/transfer/importer/testdata/wordpress-unpublished.xml"
+	deletedSample     = "../internal/transfer/importer/testdata/disqus-closed-and-deleted.xml"
 )
 
 func TestADryRunCountsAndListsHiddenAndClosedThreads(t *testing.T) {

@@ -6,7 +6,7 @@ import (
 	"regexp"
 	"testing"
 
-	. "commentd/internal/testbed"
+	. "commentd/internal/testutil/testbed"
 )
 
 func TestInitCreatesAStoreOnceAndNeverOverAnother(t *testing.T) {

@@ -9,9 +9,9 @@ import (
 	"strings"
 	"testing"
 
-	"commentd/internal/child"
-	"commentd/internal/client"
-	. "commentd/internal/testbed"
+	"commentd/internal/testutil/child"
+	"commentd/internal/testutil/client"
+	. "commentd/internal/testutil/testbed"
 )
 
 var binaries string

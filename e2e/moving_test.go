@@ -7,14 +7,14 @@ import (
 	"strings"
 	"testing"
 
-	"commentd/internal/child"
-	"commentd/internal/client"
-	. "commentd/internal/testbed"
+	"commentd/internal/testutil/child"
+	"commentd/internal/testutil/client"
+	. "commentd/internal/testutil/testbed"
 )
 
 const (
-	wordPressSample = "../internal/importer/testdata/wordpress.xml"
-	disqusSample    = "../internal/importer/testdata/disqus.xml"
+	wordPressSample = "../internal/transfer/importer/testdata/wordpress.xml"
+	disqusSample    = "../internal/transfer/importer/testdata/disqus.xml"
 )
 
 func TestADryRunShowsKeysAndHostsAndStoresNothing(t *testing.T) {

@@ -6,7 +6,7 @@ import (
 	"strings"
 	"testing"
 
-	. "commentd/internal/testbed"
+	. "commentd/internal/testutil/testbed"
 )
 
 // emptyStore returns a directory whose store has never taken a command.

@@ -6,8 +6,8 @@ import (
 	"path/filepath"
 	"testing"
 
-	"commentd/internal/client"
-	. "commentd/internal/testbed"
+	"commentd/internal/testutil/client"
+	. "commentd/internal/testutil/testbed"
 )
 
 func TestABackupUnderLoadHasWhatWasAcknowledgedBeforeIt(t *testing.T) {

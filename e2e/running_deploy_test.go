@@ -16,9 +16,9 @@ import (
 	"testing"
 	"time"
 
-	"commentd/internal/child"
-	"commentd/internal/client"
-	. "commentd/internal/testbed"
+	"commentd/internal/testutil/child"
+	"commentd/internal/testutil/client"
+	. "commentd/internal/testutil/testbed"
 )
 
 func deployPath(name string) string { return filepath.Join(Root(), "deploy", name) }

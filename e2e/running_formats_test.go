@@ -13,11 +13,11 @@ import (
 	"strings"
 	"testing"
 
-	"commentd/internal/client"
-	"commentd/internal/disk"
-	"commentd/internal/table"
-	. "commentd/internal/testbed"
-	"commentd/internal/wire"
+	"commentd/internal/storage/disk"
+	"commentd/internal/storage/table"
+	"commentd/internal/storage/wire"
+	"commentd/internal/testutil/client"
+	. "commentd/internal/testutil/testbed"
 )
 
 var newFixture = flag.String("new-fixture", "", "add a data directory of this name to testdata/directories")
@@ -148,7 +148,7 @@ func TestWhatEarlierVersionsWroteIsServed(t *testing.T) {
 // magics returns the first bytes of every format that the programs declare.
 func magics() map[string]bool {
 	declared, found := regexp.MustCompile(`wire\.Format\{Magic: "(cd..)"`), map[string]bool{}
-	for _, pattern := range []string{"*/*.go", "internal/*/*.go"} {
+	for _, pattern := range []string{"*/*.go", "internal/*/*.go", "internal/*/*/*.go"} {
 		for _, source := range Must(filepath.Glob(filepath.Join(Root(), pattern))) {
 			for _, match := range declared.FindAllStringSubmatch(string(Must(os.ReadFile(source))), -1) {
 				found[match[1]] = true

@@ -9,8 +9,8 @@ import (
 	"strings"
 	"testing"
 
-	"commentd/internal/client"
-	. "commentd/internal/testbed"
+	"commentd/internal/testutil/client"
+	. "commentd/internal/testutil/testbed"
 )
 
 // newsroom is a small site that has something in every kind of file.

@@ -13,8 +13,8 @@ import (
 	"testing"
 	"time"
 
-	"commentd/internal/client"
-	. "commentd/internal/testbed"
+	"commentd/internal/testutil/client"
+	. "commentd/internal/testutil/testbed"
 )
 
 var soakLength = flag.Duration("soak", 2*time.Second, "how long TestSoak keeps up its load")

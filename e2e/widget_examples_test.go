@@ -10,9 +10,9 @@ import (
 	"github.com/chromedp/cdproto/emulation"
 	"github.com/chromedp/chromedp"
 
-	"commentd/internal/child"
-	"commentd/internal/client"
-	. "commentd/internal/testbed"
+	"commentd/internal/testutil/child"
+	"commentd/internal/testutil/client"
+	. "commentd/internal/testutil/testbed"
 )
 
 func example(name string) string {

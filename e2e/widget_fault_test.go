@@ -11,7 +11,7 @@ import (
 
 	"github.com/chromedp/cdproto/browser"
 
-	. "commentd/internal/testbed"
+	. "commentd/internal/testutil/testbed"
 )
 
 // timeline records when requests came.

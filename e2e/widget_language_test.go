@@ -7,7 +7,7 @@ import (
 	"path/filepath"
 	"testing"
 
-	. "commentd/internal/testbed"
+	. "commentd/internal/testutil/testbed"
 )
 
 // buildWithCatalogues builds commentd as if static/languages had more files, and returns the program's name.

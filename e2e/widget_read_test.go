@@ -8,8 +8,8 @@ import (
 	"github.com/chromedp/chromedp"
 	"github.com/chromedp/chromedp/kb"
 
-	"commentd/internal/client"
-	. "commentd/internal/testbed"
+	"commentd/internal/testutil/client"
+	. "commentd/internal/testutil/testbed"
 )
 
 func (b tab) floors(section, want string) {

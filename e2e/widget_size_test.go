@@ -6,7 +6,7 @@ import (
 	"io"
 	"testing"
 
-	. "commentd/internal/testbed"
+	. "commentd/internal/testutil/testbed"
 )
 
 func TestTheWidgetFitsItsBudgetAsItIsSent(t *testing.T) {

@@ -9,7 +9,7 @@ import (
 	"regexp"
 	"slices"
 
-	"commentd/internal/disk"
+	"commentd/internal/storage/disk"
 )
 
 const (

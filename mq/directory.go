@@ -7,8 +7,8 @@ import (
 	"strconv"
 	"strings"
 
-	"commentd/internal/disk"
-	"commentd/internal/wire"
+	"commentd/internal/storage/disk"
+	"commentd/internal/storage/wire"
 )
 
 const (

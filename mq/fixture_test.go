@@ -7,8 +7,8 @@ import (
 	"strings"
 	"testing"
 
-	"commentd/internal/disk"
-	"commentd/internal/simdisk"
+	"commentd/internal/storage/disk"
+	"commentd/internal/testutil/simdisk"
 	"commentd/mq"
 )
 

@@ -3,7 +3,7 @@ package mq
 import (
 	"encoding/binary"
 
-	"commentd/internal/wire"
+	"commentd/internal/storage/wire"
 )
 
 const (

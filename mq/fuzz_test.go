@@ -6,10 +6,10 @@ import (
 	"slices"
 	"testing"
 
-	"commentd/internal/disk"
-	"commentd/internal/simdisk"
-	. "commentd/internal/testbed"
-	"commentd/internal/wire"
+	"commentd/internal/storage/disk"
+	"commentd/internal/storage/wire"
+	"commentd/internal/testutil/simdisk"
+	. "commentd/internal/testutil/testbed"
 )
 
 // FuzzSegment: a queue that opens holds records in sequence, and takes the next.

@@ -10,7 +10,7 @@ import (
 	"slices"
 	"strings"
 
-	"commentd/internal/disk"
+	"commentd/internal/storage/disk"
 )
 
 const pinSuffix = ".pin"

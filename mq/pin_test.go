@@ -4,7 +4,7 @@ import (
 	"errors"
 	"testing"
 
-	"commentd/internal/disk"
+	"commentd/internal/storage/disk"
 	"commentd/mq"
 )
 

@@ -10,7 +10,7 @@ import (
 	"fmt"
 	"sync"
 
-	"commentd/internal/disk"
+	"commentd/internal/storage/disk"
 )
 
 // uncacheEvery is how much is appended before the kernel is told to forget it. A flood then reuses that memory

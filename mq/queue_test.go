@@ -6,7 +6,7 @@ import (
 	"slices"
 	"testing"
 
-	"commentd/internal/simdisk"
+	"commentd/internal/testutil/simdisk"
 	"commentd/mq"
 )
 

@@ -7,7 +7,7 @@ import (
 	"io/fs"
 	"slices"
 
-	"commentd/internal/disk"
+	"commentd/internal/storage/disk"
 )
 
 // ErrBehind reports that the records asked for are no longer retained. A consumer that gets

@@ -7,7 +7,7 @@ import (
 	"io/fs"
 	"path/filepath"
 
-	"commentd/internal/disk"
+	"commentd/internal/storage/disk"
 )
 
 // Open opens the queue in dir, creating it if need be. It cuts off a frame that a crash left

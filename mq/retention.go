@@ -8,7 +8,7 @@ import (
 	"path/filepath"
 	"strings"
 
-	"commentd/internal/disk"
+	"commentd/internal/storage/disk"
 )
 
 // Cursors returns each consumer's last acknowledged record. One whose cursor cannot be read

@@ -7,7 +7,7 @@ import (
 	"path/filepath"
 	"strings"
 
-	"commentd/internal/disk"
+	"commentd/internal/storage/disk"
 )
 
 // Restart empties a damaged queue, which must not be open, provided that all its records are numbered done

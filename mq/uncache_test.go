@@ -5,7 +5,7 @@ import (
 	"slices"
 	"testing"
 
-	"commentd/internal/disk"
+	"commentd/internal/storage/disk"
 	"commentd/mq"
 )
 

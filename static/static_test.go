@@ -6,7 +6,7 @@ import (
 	"strings"
 	"testing"
 
-	. "commentd/internal/testbed"
+	. "commentd/internal/testutil/testbed"
 	"commentd/static"
 	"commentd/static/languages"
 )

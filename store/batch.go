@@ -6,9 +6,9 @@ import (
 	"slices"
 	"syscall"
 
-	"commentd/internal/disk"
-	"commentd/internal/table"
-	"commentd/internal/wire"
+	"commentd/internal/storage/disk"
+	"commentd/internal/storage/table"
+	"commentd/internal/storage/wire"
 )
 
 // Batch decides a run of commands. Each sees the changes of those before it, and readers see

@@ -8,7 +8,7 @@ import (
 	"strings"
 	"testing"
 
-	"commentd/internal/simdisk"
+	"commentd/internal/testutil/simdisk"
 	"commentd/store"
 )
 

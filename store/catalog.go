@@ -9,9 +9,9 @@ import (
 	"sync"
 	"sync/atomic"
 
-	"commentd/internal/disk"
-	"commentd/internal/table"
-	"commentd/internal/wire"
+	"commentd/internal/storage/disk"
+	"commentd/internal/storage/table"
+	"commentd/internal/storage/wire"
 )
 
 // The catalog says which threads exist, and how far each has come. So a thread whose files are missing is never

@@ -5,8 +5,8 @@ import (
 	"encoding/binary"
 	"slices"
 
-	"commentd/internal/table"
-	"commentd/internal/wire"
+	"commentd/internal/storage/table"
+	"commentd/internal/storage/wire"
 )
 
 // checker verifies one state of a thread.

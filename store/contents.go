@@ -6,8 +6,8 @@ import (
 	"fmt"
 	"math"
 
-	"commentd/internal/disk"
-	"commentd/internal/table"
+	"commentd/internal/storage/disk"
+	"commentd/internal/storage/table"
 )
 
 // Everything that a store holds and cannot derive, as a sequence that can be read out and put back.

@@ -14,8 +14,8 @@ import (
 	"testing"
 	"time"
 
-	"commentd/internal/disk"
-	"commentd/internal/simdisk"
+	"commentd/internal/storage/disk"
+	"commentd/internal/testutil/simdisk"
 	"commentd/store"
 )
 

@@ -5,7 +5,7 @@ import (
 	"fmt"
 	"slices"
 
-	"commentd/internal/wire"
+	"commentd/internal/storage/wire"
 )
 
 // How a change becomes an event: beginEvent, cells, endEvent. The draft follows along, so that

@@ -4,7 +4,7 @@ import (
 	"cmp"
 	"time"
 
-	"commentd/internal/disk"
+	"commentd/internal/storage/disk"
 )
 
 // Erasure is the one change that overwrites data records.

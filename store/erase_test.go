@@ -8,8 +8,8 @@ import (
 	"sync"
 	"testing"
 
-	"commentd/internal/disk"
-	. "commentd/internal/testbed"
+	"commentd/internal/storage/disk"
+	. "commentd/internal/testutil/testbed"
 	"commentd/store"
 )
 

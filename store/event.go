@@ -4,7 +4,7 @@ import (
 	"encoding/binary"
 	"sync"
 
-	"commentd/internal/wire"
+	"commentd/internal/storage/wire"
 )
 
 // An event is one change to one thread, as the bytes to write: a data record, index cells

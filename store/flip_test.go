@@ -13,7 +13,7 @@ import (
 	"strings"
 	"testing"
 
-	"commentd/internal/disk"
+	"commentd/internal/storage/disk"
 	"commentd/store"
 )
 

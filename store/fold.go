@@ -9,8 +9,8 @@ import (
 	"path/filepath"
 	"time"
 
-	"commentd/internal/disk"
-	"commentd/internal/wire"
+	"commentd/internal/storage/disk"
+	"commentd/internal/storage/wire"
 )
 
 // How threads get into packs. A thread's own files, while it has both, count and its copy does not.

@@ -4,7 +4,7 @@ import (
 	"fmt"
 	"sync"
 
-	"commentd/internal/wire"
+	"commentd/internal/storage/wire"
 )
 
 // Event is one change, for those who follow the store. Its values are absolute, so that acting on

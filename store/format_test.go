@@ -14,8 +14,8 @@ import (
 
 	"github.com/cespare/xxhash/v2"
 
-	"commentd/internal/disk"
-	. "commentd/internal/testbed"
+	"commentd/internal/storage/disk"
+	. "commentd/internal/testutil/testbed"
 	"commentd/store"
 )
 

@@ -8,10 +8,10 @@ import (
 	"testing"
 	"time"
 
-	"commentd/internal/disk"
-	"commentd/internal/simdisk"
-	. "commentd/internal/testbed"
-	"commentd/internal/wire"
+	"commentd/internal/storage/disk"
+	"commentd/internal/storage/wire"
+	"commentd/internal/testutil/simdisk"
+	. "commentd/internal/testutil/testbed"
 )
 
 const fuzzedKey = "news/42" // of the golden files

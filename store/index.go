@@ -3,7 +3,7 @@ package store
 import (
 	"time"
 
-	"commentd/internal/wire"
+	"commentd/internal/storage/wire"
 )
 
 // The index file is made of cells: one header, an entry for each floor, and tables of tallies.

@@ -4,8 +4,8 @@ import (
 	"encoding/binary"
 	"slices"
 
-	"commentd/internal/table"
-	"commentd/internal/wire"
+	"commentd/internal/storage/table"
+	"commentd/internal/storage/wire"
 )
 
 // The keys of the state table start with one of these. Numbers in them are big-endian, so that they

@@ -9,7 +9,7 @@ import (
 	"sync"
 	"sync/atomic"
 
-	"commentd/internal/disk"
+	"commentd/internal/storage/disk"
 )
 
 const minMapping = 64 << 10

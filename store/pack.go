@@ -8,8 +8,8 @@ import (
 	"slices"
 	"sort"
 
-	"commentd/internal/disk"
-	"commentd/internal/wire"
+	"commentd/internal/storage/disk"
+	"commentd/internal/storage/wire"
 )
 
 // A pack holds copies of many small threads' files. Its directory is there twice, before the copies and

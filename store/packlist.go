@@ -4,8 +4,8 @@ import (
 	"io/fs"
 	"slices"
 
-	"commentd/internal/disk"
-	"commentd/internal/wire"
+	"commentd/internal/storage/disk"
+	"commentd/internal/storage/wire"
 )
 
 // The list of packs tells a pack that is lost from one that never was. It lies outside their directory, so

@@ -10,9 +10,9 @@ import (
 	"testing"
 	"time"
 
-	"commentd/internal/disk"
-	"commentd/internal/simdisk"
-	. "commentd/internal/testbed"
+	"commentd/internal/storage/disk"
+	"commentd/internal/testutil/simdisk"
+	. "commentd/internal/testutil/testbed"
 	"commentd/store"
 )
 

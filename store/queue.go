@@ -4,7 +4,7 @@ import (
 	"cmp"
 	"encoding/binary"
 
-	"commentd/internal/table"
+	"commentd/internal/storage/table"
 )
 
 // Queue is a list of comments for moderators, in order of time. The queues and their sizes change

@@ -7,8 +7,8 @@ import (
 	"time"
 	"unsafe"
 
-	"commentd/internal/jsonstring"
-	"commentd/internal/wire"
+	"commentd/internal/storage/wire"
+	"commentd/internal/text/jsonstring"
 )
 
 // The data file: a signature, then records. See docs/formats/data.md.

@@ -5,8 +5,8 @@ import (
 	"encoding/binary"
 	"path/filepath"
 
-	"commentd/internal/disk"
-	"commentd/internal/table"
+	"commentd/internal/storage/disk"
+	"commentd/internal/storage/table"
 )
 
 // How the state table is rebuilt. Only values, the audit trail and the catalog cannot be derived from the threads.

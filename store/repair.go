@@ -10,8 +10,8 @@ import (
 	"slices"
 	"time"
 
-	"commentd/internal/disk"
-	"commentd/internal/wire"
+	"commentd/internal/storage/disk"
+	"commentd/internal/storage/wire"
 )
 
 // RepairOptions are what Repair needs to know of the rest of the site.

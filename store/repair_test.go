@@ -11,7 +11,7 @@ import (
 	"testing"
 	"time"
 
-	"commentd/internal/disk"
+	"commentd/internal/storage/disk"
 	"commentd/store"
 )
 

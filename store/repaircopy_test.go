@@ -6,8 +6,8 @@ import (
 	"testing"
 	"time"
 
-	"commentd/internal/disk"
-	. "commentd/internal/testbed"
+	"commentd/internal/storage/disk"
+	. "commentd/internal/testutil/testbed"
 	"commentd/store"
 )
 

@@ -6,7 +6,7 @@ import (
 	"io/fs"
 	"path/filepath"
 
-	"commentd/internal/disk"
+	"commentd/internal/storage/disk"
 )
 
 // CheckPacks returns which of the packs that begin from one slot to another are missing, and what is wrong with their

@@ -6,8 +6,8 @@ import (
 	"errors"
 	"time"
 
-	"commentd/internal/table"
-	"commentd/internal/wire"
+	"commentd/internal/storage/table"
+	"commentd/internal/storage/wire"
 )
 
 // A report's reason lies only in the data file, where an erasure can overwrite it. The state table, which

@@ -5,8 +5,8 @@ import (
 	"io/fs"
 	"slices"
 
-	"commentd/internal/disk"
-	"commentd/internal/wire"
+	"commentd/internal/storage/disk"
+	"commentd/internal/storage/wire"
 )
 
 // remains is what can still be read of a damaged thread. Every record and cell is checksummed with

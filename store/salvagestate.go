@@ -7,8 +7,8 @@ import (
 	"path/filepath"
 	"slices"
 
-	"commentd/internal/disk"
-	"commentd/internal/table"
+	"commentd/internal/storage/disk"
+	"commentd/internal/storage/table"
 )
 
 // irreplaceable is what only the state table holds, and what to say when some of it is lost.

@@ -11,7 +11,7 @@ import (
 	"sync"
 	"sync/atomic"
 
-	"commentd/internal/disk"
+	"commentd/internal/storage/disk"
 )
 
 const packSuffix = ".pack"

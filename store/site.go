@@ -5,8 +5,8 @@ import (
 	"strings"
 	"time"
 
-	"commentd/internal/table"
-	"commentd/internal/wire"
+	"commentd/internal/storage/table"
+	"commentd/internal/storage/wire"
 )
 
 // What belongs to the whole site: named values, aliases and the audit trail.

@@ -4,8 +4,8 @@ import (
 	"cmp"
 	"path/filepath"
 
-	"commentd/internal/disk"
-	"commentd/internal/table"
+	"commentd/internal/storage/disk"
+	"commentd/internal/storage/table"
 )
 
 // The stamps are numbers that the state table keeps about itself, by which an older copy of it, or of the

@@ -16,9 +16,9 @@ import (
 	"sync"
 	"sync/atomic"
 
-	"commentd/internal/disk"
 	"commentd/internal/errcode"
-	"commentd/internal/table"
+	"commentd/internal/storage/disk"
+	"commentd/internal/storage/table"
 )
 
 // StateDir is where a store keeps its state table. Unlike a thread's files, the table's come and go.

@@ -11,7 +11,7 @@ import (
 
 	"github.com/cespare/xxhash/v2"
 
-	"commentd/internal/wire"
+	"commentd/internal/storage/wire"
 )
 
 // maxProbes bounds the slots tried for one key. Only constructed keys ever need a second.

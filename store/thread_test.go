@@ -8,7 +8,7 @@ import (
 
 	"github.com/cespare/xxhash/v2"
 
-	"commentd/internal/simdisk"
+	"commentd/internal/testutil/simdisk"
 	"commentd/store"
 )
 

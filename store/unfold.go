@@ -4,7 +4,7 @@ import (
 	"errors"
 	"io/fs"
 
-	"commentd/internal/disk"
+	"commentd/internal/storage/disk"
 )
 
 // How a packed thread is read, and how a write gives it files again. No event says so: a copy stays in

@@ -4,7 +4,7 @@ import (
 	"slices"
 	"sync"
 
-	"commentd/internal/wire"
+	"commentd/internal/storage/wire"
 )
 
 // chunkEntries is how many neighbouring entries a walk fetches at once: enough for most pages.

@@ -3,8 +3,8 @@ package store
 import (
 	"time"
 
-	"commentd/internal/table"
-	"commentd/internal/wire"
+	"commentd/internal/storage/table"
+	"commentd/internal/storage/wire"
 )
 
 // Vote is what one person thinks of one comment.

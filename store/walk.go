@@ -10,7 +10,7 @@ import (
 	"strconv"
 	"strings"
 
-	"commentd/internal/disk"
+	"commentd/internal/storage/disk"
 )
 
 // slotsAtOnce bounds how long a walk keeps packing waiting.

@@ -9,8 +9,8 @@ import (
 	"path/filepath"
 	"slices"
 
-	"commentd/internal/disk"
-	"commentd/internal/wire"
+	"commentd/internal/storage/disk"
+	"commentd/internal/storage/wire"
 )
 
 // writes is the merged effect of many events on one thread's files.

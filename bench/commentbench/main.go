@@ -21,7 +21,7 @@ import (
 	"commentd/bench/internal/load"
 	"commentd/bench/internal/report"
 	"commentd/bench/internal/scenario"
-	"commentd/internal/config"
+	"commentd/internal/process/config"
 )
 
 type commands struct {

@@ -4,7 +4,7 @@ import (
 	"fmt"
 	"time"
 
-	"commentd/internal/client"
+	"commentd/internal/testutil/client"
 )
 
 const (

@@ -14,8 +14,8 @@ import (
 
 	"golang.org/x/sync/errgroup"
 
-	"commentd/internal/child"
-	"commentd/internal/sqlserver"
+	"commentd/internal/testutil/child"
+	"commentd/internal/testutil/sqlserver"
 )
 
 const (

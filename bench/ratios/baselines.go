@@ -11,7 +11,7 @@ import (
 
 	"github.com/valyala/fasthttp"
 
-	"commentd/internal/client"
+	"commentd/internal/testutil/client"
 )
 
 // bareCommand is the ceiling: fasthttp answering every request with one reply from memory.

@@ -8,9 +8,9 @@ import (
 	"os"
 	"time"
 
-	"commentd/internal/child"
-	"commentd/internal/client"
-	"commentd/internal/natsserver"
+	"commentd/internal/testutil/child"
+	"commentd/internal/testutil/client"
+	"commentd/internal/testutil/natsserver"
 )
 
 // clusters compares a cluster with a single node. All its servers and nodes share core 0, as the single node has it alone.

@@ -11,8 +11,8 @@ import (
 	"path/filepath"
 	"time"
 
-	"commentd/internal/child"
-	"commentd/internal/client"
+	"commentd/internal/testutil/child"
+	"commentd/internal/testutil/client"
 )
 
 const (

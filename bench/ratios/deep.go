@@ -6,7 +6,7 @@ import (
 
 	mixed "commentd/bench/internal/load"
 	"commentd/bench/internal/scenario"
-	"commentd/internal/client"
+	"commentd/internal/testutil/client"
 )
 
 // exactPages is the daemon's default: the pages at either end that are not the middle.

@@ -9,8 +9,8 @@ import (
 	"commentd/bench/internal/ledger"
 	mixed "commentd/bench/internal/load"
 	"commentd/bench/internal/scenario"
-	"commentd/internal/child"
-	"commentd/internal/client"
+	"commentd/internal/testutil/child"
+	"commentd/internal/testutil/client"
 )
 
 // hotThread starts each baseline anew in each round, since posts change the size of the page that it must send.

@@ -14,7 +14,7 @@ import (
 	"time"
 
 	"commentd/bench/internal/ledger"
-	"commentd/internal/config"
+	"commentd/internal/process/config"
 )
 
 type commands struct {

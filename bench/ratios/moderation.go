@@ -7,8 +7,8 @@ import (
 	"strings"
 	"time"
 
-	"commentd/internal/child"
-	"commentd/internal/client"
+	"commentd/internal/testutil/child"
+	"commentd/internal/testutil/client"
 	"commentd/internal/writer"
 )
 

@@ -10,8 +10,8 @@ import (
 	"regexp"
 	"strings"
 
-	"commentd/internal/child"
-	"commentd/internal/client"
+	"commentd/internal/testutil/child"
+	"commentd/internal/testutil/client"
 )
 
 // nginxConfig takes an address, and lines that add headers. The file stays open, and connections are never closed.

@@ -7,8 +7,8 @@ import (
 	"path/filepath"
 	"time"
 
-	"commentd/internal/child"
-	"commentd/internal/client"
+	"commentd/internal/testutil/child"
+	"commentd/internal/testutil/client"
 )
 
 // pairedThreads is so many that most first pages must open their thread.

@@ -9,9 +9,9 @@ import (
 	"os"
 	"syscall"
 
-	"commentd/internal/child"
-	"commentd/internal/client"
-	"commentd/internal/sqlserver"
+	"commentd/internal/testutil/child"
+	"commentd/internal/testutil/client"
+	"commentd/internal/testutil/sqlserver"
 )
 
 const postConnections = 256

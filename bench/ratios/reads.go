@@ -4,7 +4,7 @@ import (
 	"fmt"
 	"net/http"
 
-	"commentd/internal/client"
+	"commentd/internal/testutil/client"
 )
 
 const readConnections = 64

@@ -10,7 +10,7 @@ import (
 	"time"
 
 	"commentd/bench/internal/daemon"
-	"commentd/internal/client"
+	"commentd/internal/testutil/client"
 )
 
 // poster is a daemon that wrk posts to, spread evenly over some threads.

@@ -10,7 +10,7 @@ import (
 	"github.com/valyala/fasthttp"
 	"golang.org/x/sync/errgroup"
 
-	"commentd/internal/client"
+	"commentd/internal/testutil/client"
 )
 
 const (

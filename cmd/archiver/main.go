@@ -8,9 +8,9 @@ import (
 	"os"
 	"time"
 
-	"commentd/internal/archive"
-	"commentd/internal/config"
 	"commentd/internal/node"
+	"commentd/internal/process/config"
+	"commentd/internal/transfer/archive"
 )
 
 type commands struct {

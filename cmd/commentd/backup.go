@@ -10,9 +10,9 @@ import (
 
 	"golang.org/x/term"
 
-	"commentd/internal/backup"
 	"commentd/internal/control"
-	"commentd/internal/progress"
+	"commentd/internal/process/progress"
+	"commentd/internal/transfer/backup"
 )
 
 type backupCommand struct {

@@ -6,7 +6,7 @@ import (
 
 	"commentd/internal/control"
 	"commentd/internal/node"
-	"commentd/internal/progress"
+	"commentd/internal/process/progress"
 )
 
 type checkCommand struct {

@@ -6,8 +6,8 @@ import (
 	"os"
 
 	"commentd/internal/control"
-	"commentd/internal/export"
-	"commentd/internal/progress"
+	"commentd/internal/process/progress"
+	"commentd/internal/transfer/export"
 )
 
 type exportCommand struct {

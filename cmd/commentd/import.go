@@ -9,11 +9,11 @@ import (
 	"os"
 
 	"commentd/internal/control"
-	"commentd/internal/disk"
-	"commentd/internal/importer"
 	"commentd/internal/node"
-	"commentd/internal/progress"
-	"commentd/internal/threadkey"
+	"commentd/internal/process/progress"
+	"commentd/internal/site/threadkey"
+	"commentd/internal/storage/disk"
+	"commentd/internal/transfer/importer"
 )
 
 type importCommand struct {

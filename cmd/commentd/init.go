@@ -4,8 +4,8 @@ import (
 	"errors"
 	"fmt"
 
-	"commentd/internal/disk"
 	"commentd/internal/node"
+	"commentd/internal/storage/disk"
 )
 
 type initCommand struct{ dataFlag }

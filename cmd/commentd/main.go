@@ -4,15 +4,15 @@ package main
 import (
 	"os"
 
-	"commentd/internal/config"
-	"commentd/internal/serve"
+	"commentd/internal/daemon"
+	"commentd/internal/process/config"
 )
 
 type commands struct {
 	Config config.File `help:"A TOML file whose keys are the names of flags." placeholder:"FILE" default:""`
 
 	Init    initCommand    `cmd:"" help:"Create an empty store, for a new site."`
-	Serve   serve.Command  `cmd:"" help:"Serve the API."`
+	Serve   daemon.Command `cmd:"" help:"Serve the API."`
 	Import  importCommand  `cmd:"" help:"Add comments from WordPress, Disqus or JSON Lines. The daemon may be running."`
 	Export  exportCommand  `cmd:"" help:"Write the threads and comments as JSON Lines. The daemon may be running."`
 	Backup  backupCommand  `cmd:"" help:"Write a consistent copy of the data directory. The daemon may be running."`

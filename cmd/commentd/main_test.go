@@ -10,7 +10,7 @@ import (
 
 	"github.com/alecthomas/kong"
 
-	. "commentd/internal/testbed"
+	. "commentd/internal/testutil/testbed"
 )
 
 const exampleConfig = "../../deploy/commentd.toml"

@@ -7,7 +7,7 @@ import (
 	"time"
 
 	"commentd/internal/control"
-	"commentd/internal/progress"
+	"commentd/internal/process/progress"
 	"commentd/store"
 )
 

@@ -8,9 +8,9 @@ import (
 	"os"
 	"time"
 
-	"commentd/internal/backup"
 	"commentd/internal/node"
-	"commentd/internal/progress"
+	"commentd/internal/process/progress"
+	"commentd/internal/transfer/backup"
 )
 
 type restoreCommand struct {

@@ -6,8 +6,8 @@ import (
 
 	"github.com/valyala/fasthttp"
 
-	"commentd/internal/identity"
-	"commentd/internal/plaintext"
+	"commentd/internal/site/identity"
+	"commentd/internal/text/plaintext"
 	"commentd/internal/writer"
 	"commentd/store"
 )

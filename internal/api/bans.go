@@ -11,7 +11,7 @@ import (
 	"github.com/valyala/fasthttp"
 
 	"commentd/internal/moderation"
-	"commentd/internal/netrange"
+	"commentd/internal/site/netrange"
 	"commentd/internal/writer"
 	"commentd/store"
 )

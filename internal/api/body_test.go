@@ -5,8 +5,8 @@ import (
 	"strings"
 	"testing"
 
-	"commentd/internal/client"
-	. "commentd/internal/testbed"
+	"commentd/internal/testutil/client"
+	. "commentd/internal/testutil/testbed"
 )
 
 func TestEveryAdminRouteRefusesAMisspeltFieldByName(t *testing.T) {

@@ -10,7 +10,7 @@ import (
 	"github.com/go-json-experiment/json" // three times as fast as encoding/json
 	"github.com/valyala/fasthttp"
 
-	"commentd/internal/identity"
+	"commentd/internal/site/identity"
 	"commentd/store"
 )
 

@@ -12,7 +12,7 @@ import (
 	"testing"
 
 	"commentd/internal/errcode"
-	. "commentd/internal/testbed"
+	. "commentd/internal/testutil/testbed"
 )
 
 // A family of codes, such as bad_ with a field's name, counts as one.

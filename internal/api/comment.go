@@ -5,8 +5,8 @@ import (
 
 	"github.com/valyala/fasthttp"
 
-	"commentd/internal/identity"
 	"commentd/internal/pages"
+	"commentd/internal/site/identity"
 	"commentd/internal/writer"
 	"commentd/store"
 )

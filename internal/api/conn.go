@@ -7,7 +7,7 @@ import (
 	"sync/atomic"
 	"time"
 
-	"commentd/internal/socket"
+	"commentd/internal/process/socket"
 )
 
 // A connection that waits in the middle of a request or a reply holds up to 100 KiB of buffers.

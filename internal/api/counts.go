@@ -4,7 +4,7 @@ import (
 	"errors"
 	"log/slog"
 
-	"commentd/internal/disk"
+	"commentd/internal/storage/disk"
 )
 
 const maxCounted = 100

@@ -12,9 +12,9 @@ import (
 	"testing"
 	"time"
 
-	"commentd/internal/client"
-	"commentd/internal/simdisk"
-	. "commentd/internal/testbed"
+	"commentd/internal/testutil/client"
+	"commentd/internal/testutil/simdisk"
+	. "commentd/internal/testutil/testbed"
 )
 
 const firstPage = "GET /api/v1/comments?thread=story HTTP/1.1\r\nHost: a\r\n\r\n"

@@ -9,7 +9,7 @@ import (
 	"testing"
 	"time"
 
-	. "commentd/internal/testbed"
+	. "commentd/internal/testutil/testbed"
 )
 
 // beginStop returns once the stop has closed an idle connection. The function that it returns waits for the rest.

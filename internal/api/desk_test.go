@@ -3,8 +3,8 @@ package api_test
 import (
 	"time"
 
-	"commentd/internal/client"
-	. "commentd/internal/testbed"
+	"commentd/internal/testutil/client"
+	. "commentd/internal/testutil/testbed"
 )
 
 // What the tests of moderation share.

@@ -11,7 +11,7 @@ import (
 
 	"github.com/valyala/fasthttp"
 
-	"commentd/internal/identity"
+	"commentd/internal/site/identity"
 )
 
 // The limits on a request.

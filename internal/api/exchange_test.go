@@ -10,8 +10,8 @@ import (
 	"testing"
 	"time"
 
-	"commentd/internal/client"
-	. "commentd/internal/testbed"
+	"commentd/internal/testutil/client"
+	. "commentd/internal/testutil/testbed"
 )
 
 const startOfPost = "POST /api/v1/comments HTTP/1.1\r\nHost: a\r\n"

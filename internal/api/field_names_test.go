@@ -3,7 +3,7 @@ package api_test
 import (
 	"testing"
 
-	. "commentd/internal/testbed"
+	. "commentd/internal/testutil/testbed"
 )
 
 func TestNoFieldIsOverruledByARepeatOrAnotherCase(t *testing.T) {

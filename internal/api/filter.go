@@ -9,7 +9,7 @@ import (
 
 	"commentd/internal/moderation"
 	"commentd/internal/pages"
-	"commentd/internal/plaintext"
+	"commentd/internal/text/plaintext"
 	"commentd/internal/views"
 	"commentd/internal/writer"
 	"commentd/store"

@@ -6,7 +6,7 @@ import (
 
 	"github.com/valyala/fasthttp"
 
-	"commentd/internal/identity"
+	"commentd/internal/site/identity"
 	"commentd/internal/views"
 	"commentd/store"
 )

@@ -8,9 +8,9 @@ import (
 	"testing"
 	"time"
 
-	"commentd/internal/client"
-	"commentd/internal/disk"
-	. "commentd/internal/testbed"
+	"commentd/internal/storage/disk"
+	"commentd/internal/testutil/client"
+	. "commentd/internal/testutil/testbed"
 	"commentd/internal/writer"
 	"commentd/store"
 )

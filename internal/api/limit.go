@@ -5,8 +5,8 @@ import (
 
 	"github.com/valyala/fasthttp"
 
-	"commentd/internal/ratelimit"
-	"commentd/internal/settings"
+	"commentd/internal/api/ratelimit"
+	"commentd/internal/site/settings"
 	"commentd/internal/writer"
 	"commentd/store"
 )

@@ -8,9 +8,9 @@ import (
 	"testing"
 	"time"
 
-	"commentd/internal/client"
-	"commentd/internal/netrange"
-	. "commentd/internal/testbed"
+	"commentd/internal/site/netrange"
+	"commentd/internal/testutil/client"
+	. "commentd/internal/testutil/testbed"
 )
 
 const limited = "429 rate_limited"

@@ -3,9 +3,9 @@ package api
 import (
 	"runtime"
 
-	"commentd/internal/fragment"
 	"commentd/internal/pages"
-	"commentd/internal/plaintext"
+	"commentd/internal/pages/html"
+	"commentd/internal/text/plaintext"
 	"commentd/internal/views"
 	"commentd/store"
 )
@@ -78,7 +78,7 @@ func (s *Server) listAsHTML(c call) error {
 	if err != nil {
 		return err
 	}
-	body, err := fragment.Append(c.buffer(), list, string(c.param("lang")))
+	body, err := html.Append(c.buffer(), list, string(c.param("lang")))
 	if err != nil {
 		return err
 	}

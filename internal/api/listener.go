@@ -11,7 +11,7 @@ import (
 	"syscall"
 	"time"
 
-	"commentd/internal/socket"
+	"commentd/internal/process/socket"
 )
 
 const (

@@ -9,7 +9,7 @@ import (
 	"testing"
 	"time"
 
-	. "commentd/internal/testbed"
+	. "commentd/internal/testutil/testbed"
 )
 
 const healthCheck = "GET /healthz HTTP/1.1\r\nHost: a\r\n\r\n"

@@ -5,7 +5,7 @@ import (
 	"unicode/utf8"
 
 	"commentd/internal/pages"
-	"commentd/internal/plaintext"
+	"commentd/internal/text/plaintext"
 	"commentd/internal/views"
 	"commentd/store"
 )

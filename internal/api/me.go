@@ -6,7 +6,7 @@ import (
 	"github.com/valyala/fasthttp"
 
 	"commentd/internal/pages"
-	"commentd/internal/plaintext"
+	"commentd/internal/text/plaintext"
 	"commentd/store"
 )
 

@@ -5,7 +5,7 @@ import (
 	"net"
 	"testing"
 
-	. "commentd/internal/testbed"
+	. "commentd/internal/testutil/testbed"
 )
 
 func TestAParcelKeepsItsOrderWhenRoomAppearsBetweenWrites(t *testing.T) {

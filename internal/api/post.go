@@ -12,10 +12,10 @@ import (
 	"github.com/cespare/xxhash/v2"
 	"github.com/valyala/fasthttp"
 
-	"commentd/internal/identity"
 	"commentd/internal/pages"
-	"commentd/internal/plaintext"
-	"commentd/internal/wire"
+	"commentd/internal/site/identity"
+	"commentd/internal/storage/wire"
+	"commentd/internal/text/plaintext"
 	"commentd/internal/writer"
 	"commentd/store"
 )

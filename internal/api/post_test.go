@@ -5,8 +5,8 @@ import (
 	"sync"
 	"testing"
 
-	"commentd/internal/client"
-	. "commentd/internal/testbed"
+	"commentd/internal/testutil/client"
+	. "commentd/internal/testutil/testbed"
 )
 
 func TestTextComesBackAsItWasPosted(t *testing.T) {

@@ -5,8 +5,8 @@ import (
 	"testing"
 	"time"
 
-	"commentd/internal/client"
-	. "commentd/internal/testbed"
+	"commentd/internal/testutil/client"
+	. "commentd/internal/testutil/testbed"
 )
 
 const gzipMagic = "\x1f\x8b"

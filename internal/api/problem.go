@@ -13,9 +13,9 @@ import (
 	"github.com/valyala/fasthttp"
 
 	"commentd/internal/cluster"
-	"commentd/internal/disk"
 	"commentd/internal/errcode"
-	"commentd/internal/table"
+	"commentd/internal/storage/disk"
+	"commentd/internal/storage/table"
 	"commentd/internal/writer"
 )
 

@@ -9,7 +9,7 @@ import (
 	"github.com/prometheus/client_golang/prometheus/promauto"
 	"github.com/valyala/fasthttp"
 
-	"commentd/internal/netrange"
+	"commentd/internal/site/netrange"
 )
 
 const forwardedFor = "X-Forwarded-For"

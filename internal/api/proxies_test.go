@@ -5,9 +5,9 @@ import (
 	"net/netip"
 	"testing"
 
-	"commentd/internal/client"
-	"commentd/internal/netrange"
-	. "commentd/internal/testbed"
+	"commentd/internal/site/netrange"
+	"commentd/internal/testutil/client"
+	. "commentd/internal/testutil/testbed"
 )
 
 func (s *site) expectUntrustedProxies(t *testing.T, want ...any) {

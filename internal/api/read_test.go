@@ -8,8 +8,8 @@ import (
 	"net/url"
 	"testing"
 
-	"commentd/internal/client"
-	. "commentd/internal/testbed"
+	"commentd/internal/testutil/client"
+	. "commentd/internal/testutil/testbed"
 )
 
 // place describes a page as "page/pages first…last".

@@ -11,9 +11,9 @@ import (
 	"testing"
 	"time"
 
-	"commentd/internal/client"
-	"commentd/internal/simdisk"
-	. "commentd/internal/testbed"
+	"commentd/internal/testutil/client"
+	"commentd/internal/testutil/simdisk"
+	. "commentd/internal/testutil/testbed"
 )
 
 func TestBadRequestsGetAProblemThatNamesTheCause(t *testing.T) {

@@ -12,12 +12,12 @@ import (
 	"sync/atomic"
 	"time"
 
+	"commentd/internal/api/ratelimit"
 	"commentd/internal/cluster"
-	"commentd/internal/identity"
-	"commentd/internal/netrange"
 	"commentd/internal/node"
-	"commentd/internal/ratelimit"
-	"commentd/internal/threadkey"
+	"commentd/internal/site/identity"
+	"commentd/internal/site/netrange"
+	"commentd/internal/site/threadkey"
 )
 
 // Options configure a Server. Zero values mean the defaults.

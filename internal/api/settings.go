@@ -9,7 +9,7 @@ import (
 	jsonv2 "github.com/go-json-experiment/json"
 	"github.com/valyala/fasthttp"
 
-	"commentd/internal/settings"
+	"commentd/internal/site/settings"
 	"commentd/internal/writer"
 )
 

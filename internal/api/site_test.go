@@ -13,11 +13,11 @@ import (
 	"github.com/golang-jwt/jwt/v5"
 
 	"commentd/internal/api"
-	"commentd/internal/client"
-	"commentd/internal/identity"
 	"commentd/internal/node"
-	"commentd/internal/simdisk"
-	. "commentd/internal/testbed"
+	"commentd/internal/site/identity"
+	"commentd/internal/testutil/client"
+	"commentd/internal/testutil/simdisk"
+	. "commentd/internal/testutil/testbed"
 )
 
 const (

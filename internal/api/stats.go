@@ -5,9 +5,9 @@ import (
 
 	"github.com/valyala/fasthttp"
 
-	"commentd/internal/disk"
-	"commentd/internal/identity"
 	"commentd/internal/node"
+	"commentd/internal/site/identity"
+	"commentd/internal/storage/disk"
 	"commentd/store"
 )
 

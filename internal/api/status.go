@@ -6,7 +6,7 @@ import (
 
 	"github.com/valyala/fasthttp"
 
-	"commentd/internal/plaintext"
+	"commentd/internal/text/plaintext"
 	"commentd/internal/writer"
 	"commentd/store"
 )

@@ -7,10 +7,10 @@ import (
 	"strings"
 	"testing"
 
-	"commentd/internal/client"
-	"commentd/internal/disk"
-	"commentd/internal/table"
-	. "commentd/internal/testbed"
+	"commentd/internal/storage/disk"
+	"commentd/internal/storage/table"
+	"commentd/internal/testutil/client"
+	. "commentd/internal/testutil/testbed"
 )
 
 // excuseDamageAtStop lets the site's last checkpoint fail, if damage is why.

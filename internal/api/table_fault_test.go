@@ -9,10 +9,10 @@ import (
 	"testing"
 	"time"
 
-	"commentd/internal/client"
-	"commentd/internal/disk"
-	"commentd/internal/simdisk"
-	. "commentd/internal/testbed"
+	"commentd/internal/storage/disk"
+	"commentd/internal/testutil/client"
+	"commentd/internal/testutil/simdisk"
+	. "commentd/internal/testutil/testbed"
 )
 
 func (s *site) readiness() string { return refusal(client.Call[any](s.Client, "GET", "/readyz", nil)) }

@@ -11,8 +11,8 @@ import (
 	"github.com/go-json-experiment/json/jsontext"
 	"github.com/valyala/fasthttp"
 
-	"commentd/internal/plaintext"
-	"commentd/internal/settings"
+	"commentd/internal/site/settings"
+	"commentd/internal/text/plaintext"
 	"commentd/internal/writer"
 	"commentd/store"
 )

@@ -6,9 +6,9 @@ import (
 	"syscall"
 	"testing"
 
-	"commentd/internal/client"
-	"commentd/internal/simdisk"
-	. "commentd/internal/testbed"
+	"commentd/internal/testutil/client"
+	"commentd/internal/testutil/simdisk"
+	. "commentd/internal/testutil/testbed"
 )
 
 // hideThread restarts the site without the files of a comment's thread. What it returns restarts it with them.

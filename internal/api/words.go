@@ -7,7 +7,7 @@ import (
 
 	"github.com/valyala/fasthttp"
 
-	"commentd/internal/wordlist"
+	"commentd/internal/moderation/wordlist"
 	"commentd/internal/writer"
 )
 

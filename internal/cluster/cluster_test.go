@@ -8,9 +8,9 @@ import (
 
 	"commentd/internal/cluster"
 	"commentd/internal/moderation"
-	"commentd/internal/natsserver"
 	"commentd/internal/node"
-	. "commentd/internal/testbed"
+	"commentd/internal/testutil/natsserver"
+	. "commentd/internal/testutil/testbed"
 	"commentd/internal/writer"
 	"commentd/store"
 )

@@ -4,7 +4,7 @@ import (
 	"testing"
 	"time"
 
-	. "commentd/internal/testbed"
+	. "commentd/internal/testutil/testbed"
 	"commentd/internal/writer"
 	"commentd/store"
 )

@@ -7,7 +7,7 @@ import (
 
 	"github.com/nats-io/nats.go/jetstream"
 
-	"commentd/internal/sleep"
+	"commentd/internal/process/sleep"
 )
 
 const maxFetchBytes = 4 << 20

@@ -8,7 +8,7 @@ import (
 
 	"github.com/nats-io/nats.go"
 
-	"commentd/internal/sleep"
+	"commentd/internal/process/sleep"
 	"commentd/internal/writer"
 )
 

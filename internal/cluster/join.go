@@ -9,9 +9,9 @@ import (
 
 	"github.com/nats-io/nats.go/jetstream"
 
-	"commentd/internal/disk"
 	"commentd/internal/node"
-	"commentd/internal/sleep"
+	"commentd/internal/process/sleep"
+	"commentd/internal/storage/disk"
 	"commentd/internal/writer"
 )
 

@@ -13,9 +13,9 @@ import (
 
 	"github.com/nats-io/nats.go"
 
-	"commentd/internal/config"
 	"commentd/internal/node"
-	"commentd/internal/sleep"
+	"commentd/internal/process/config"
+	"commentd/internal/process/sleep"
 	"commentd/internal/writer"
 )
 

@@ -6,7 +6,7 @@ import (
 	"slices"
 	"time"
 
-	"commentd/internal/sleep"
+	"commentd/internal/process/sleep"
 	"commentd/internal/writer"
 )
 

@@ -16,7 +16,7 @@ import (
 
 	"commentd/internal/cluster"
 	"commentd/internal/node"
-	. "commentd/internal/testbed"
+	. "commentd/internal/testutil/testbed"
 )
 
 // disguise relays to the site's server, and makes it look like another version.

@@ -12,8 +12,8 @@ import (
 
 	"commentd/internal/cluster"
 	"commentd/internal/node"
-	"commentd/internal/simdisk"
-	. "commentd/internal/testbed"
+	"commentd/internal/testutil/simdisk"
+	. "commentd/internal/testutil/testbed"
 	"commentd/internal/writer"
 )
 

@@ -4,9 +4,9 @@ import (
 	"context"
 	"errors"
 
-	"commentd/internal/disk"
 	"commentd/internal/node"
-	"commentd/internal/table"
+	"commentd/internal/storage/disk"
+	"commentd/internal/storage/table"
 )
 
 // Check is node.Check for a directory that a daemon may have open, or may open meanwhile. It changes nothing. A store

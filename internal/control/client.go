@@ -8,8 +8,8 @@ import (
 	"strings"
 	"sync"
 
-	"commentd/internal/disk"
 	"commentd/internal/node"
+	"commentd/internal/storage/disk"
 	"commentd/internal/writer"
 	"commentd/store"
 )

@@ -6,8 +6,8 @@ import (
 	"sort"
 	"time"
 
-	"commentd/internal/disk"
 	"commentd/internal/node"
+	"commentd/internal/storage/disk"
 	"commentd/internal/writer"
 	"commentd/store"
 )

@@ -11,9 +11,9 @@ import (
 	"syscall"
 	"time"
 
-	"commentd/internal/disk"
 	"commentd/internal/node"
-	"commentd/internal/sleep"
+	"commentd/internal/process/sleep"
+	"commentd/internal/storage/disk"
 )
 
 // lookEvery is how often a visitor looks for its turn, and for a daemon that wants the directory.

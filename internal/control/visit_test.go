@@ -7,7 +7,7 @@ import (
 
 	"commentd/internal/control"
 	"commentd/internal/node"
-	. "commentd/internal/testbed"
+	. "commentd/internal/testutil/testbed"
 )
 
 func TestWorkThatMustBeAloneGivesWayToADaemon(t *testing.T) {

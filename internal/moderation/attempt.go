@@ -10,7 +10,7 @@ import (
 	"strings"
 	"time"
 
-	"commentd/internal/disk"
+	"commentd/internal/storage/disk"
 	"commentd/internal/writer"
 	"commentd/store"
 )

@@ -9,7 +9,7 @@ import (
 	"sync/atomic"
 	"time"
 
-	"commentd/internal/spam"
+	"commentd/internal/moderation/spam"
 	"commentd/internal/views"
 	"commentd/internal/writer"
 	"commentd/store"

@@ -5,10 +5,10 @@ import (
 	"fmt"
 	"time"
 
-	"commentd/internal/fold"
-	"commentd/internal/settings"
-	"commentd/internal/spam"
-	"commentd/internal/wordlist"
+	"commentd/internal/moderation/spam"
+	"commentd/internal/moderation/wordlist"
+	"commentd/internal/site/settings"
+	"commentd/internal/text/fold"
 )
 
 // screening is a post or an edit, folded once, and what the filters judge it by.

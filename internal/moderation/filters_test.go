@@ -6,11 +6,11 @@ import (
 	"testing"
 	"time"
 
-	"commentd/internal/fold"
-	"commentd/internal/settings"
-	"commentd/internal/spam"
-	. "commentd/internal/testbed"
-	"commentd/internal/wordlist"
+	"commentd/internal/moderation/spam"
+	"commentd/internal/moderation/wordlist"
+	"commentd/internal/site/settings"
+	. "commentd/internal/testutil/testbed"
+	"commentd/internal/text/fold"
 )
 
 const advert = "cheap loans today, visit www.example.com and win a free holiday for two people"

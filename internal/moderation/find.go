@@ -6,8 +6,8 @@ import (
 	"slices"
 	"time"
 
-	"commentd/internal/wordlist"
-	"commentd/internal/yield"
+	"commentd/internal/moderation/wordlist"
+	"commentd/internal/process/yield"
 	"commentd/store"
 )
 

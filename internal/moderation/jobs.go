@@ -10,7 +10,7 @@ import (
 	"strings"
 	"time"
 
-	"commentd/internal/sleep"
+	"commentd/internal/process/sleep"
 	"commentd/internal/writer"
 	"commentd/store"
 )

@@ -7,9 +7,9 @@ import (
 	"strings"
 	"time"
 
-	"commentd/internal/plaintext"
-	"commentd/internal/sleep"
-	"commentd/internal/spam"
+	"commentd/internal/moderation/spam"
+	"commentd/internal/process/sleep"
+	"commentd/internal/text/plaintext"
 	"commentd/internal/writer"
 	"commentd/store"
 )

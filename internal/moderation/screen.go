@@ -7,9 +7,9 @@ import (
 	"time"
 
 	"commentd/internal/errcode"
-	"commentd/internal/fold"
-	"commentd/internal/settings"
-	"commentd/internal/wordlist"
+	"commentd/internal/moderation/wordlist"
+	"commentd/internal/site/settings"
+	"commentd/internal/text/fold"
 	"commentd/internal/writer"
 	"commentd/store"
 )

@@ -4,9 +4,9 @@ import (
 	"cmp"
 	"time"
 
-	"commentd/internal/disk"
-	"commentd/internal/wordlist"
-	"commentd/internal/yield"
+	"commentd/internal/moderation/wordlist"
+	"commentd/internal/process/yield"
+	"commentd/internal/storage/disk"
 	"commentd/store"
 )
 

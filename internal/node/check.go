@@ -8,7 +8,7 @@ import (
 	"path/filepath"
 	"slices"
 
-	"commentd/internal/table"
+	"commentd/internal/storage/table"
 	"commentd/internal/views"
 	"commentd/store"
 )

@@ -8,7 +8,7 @@ import (
 	"path/filepath"
 	"time"
 
-	"commentd/internal/disk"
+	"commentd/internal/storage/disk"
 )
 
 // The locks of a data directory. See docs/formats/directory.md.

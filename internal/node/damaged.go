@@ -6,7 +6,7 @@ import (
 	"io/fs"
 	"path/filepath"
 
-	"commentd/internal/disk"
+	"commentd/internal/storage/disk"
 	"commentd/mq"
 )
 

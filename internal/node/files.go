@@ -5,7 +5,7 @@ import (
 	"slices"
 	"strings"
 
-	"commentd/internal/disk"
+	"commentd/internal/storage/disk"
 	"commentd/internal/views"
 )
 

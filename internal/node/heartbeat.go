@@ -8,7 +8,7 @@ import (
 
 	"github.com/prometheus/client_golang/prometheus"
 
-	"commentd/internal/disk"
+	"commentd/internal/storage/disk"
 )
 
 const (

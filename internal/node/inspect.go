@@ -7,8 +7,8 @@ import (
 	"path/filepath"
 	"slices"
 
-	"commentd/internal/disk"
-	"commentd/internal/settings"
+	"commentd/internal/site/settings"
+	"commentd/internal/storage/disk"
 	"commentd/internal/writer"
 	"commentd/mq"
 	"commentd/store"

@@ -9,9 +9,9 @@ import (
 	"io/fs"
 	"path/filepath"
 
-	"commentd/internal/disk"
-	"commentd/internal/threadkey"
-	"commentd/internal/wire"
+	"commentd/internal/site/threadkey"
+	"commentd/internal/storage/disk"
+	"commentd/internal/storage/wire"
 	"commentd/store"
 )
 

@@ -5,7 +5,7 @@ import (
 	"github.com/prometheus/client_golang/prometheus/collectors"
 	"github.com/prometheus/client_golang/prometheus/promauto"
 
-	"commentd/internal/disk"
+	"commentd/internal/storage/disk"
 )
 
 func (n *Node) registerMetrics() {

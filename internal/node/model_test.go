@@ -13,10 +13,10 @@ import (
 	"github.com/go-json-experiment/json"
 	"go.uber.org/goleak"
 
-	"commentd/internal/client"
-	"commentd/internal/disk"
 	"commentd/internal/node"
 	"commentd/internal/pages"
+	"commentd/internal/storage/disk"
+	"commentd/internal/testutil/client"
 	"commentd/internal/writer"
 	"commentd/store"
 )

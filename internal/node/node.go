@@ -12,9 +12,9 @@ import (
 
 	"github.com/prometheus/client_golang/prometheus"
 
-	"commentd/internal/disk"
 	"commentd/internal/moderation"
 	"commentd/internal/pages"
+	"commentd/internal/storage/disk"
 	"commentd/internal/views"
 	"commentd/internal/writer"
 	"commentd/mq"

@@ -7,8 +7,8 @@ import (
 	"log/slog"
 	"time"
 
-	"commentd/internal/disk"
-	"commentd/internal/sleep"
+	"commentd/internal/process/sleep"
+	"commentd/internal/storage/disk"
 	"commentd/store"
 )
 

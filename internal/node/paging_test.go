@@ -11,8 +11,8 @@ import (
 
 	"commentd/internal/node"
 	"commentd/internal/pages"
-	"commentd/internal/simdisk"
-	. "commentd/internal/testbed"
+	"commentd/internal/testutil/simdisk"
+	. "commentd/internal/testutil/testbed"
 	"commentd/store"
 )
 

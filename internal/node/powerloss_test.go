@@ -17,10 +17,10 @@ import (
 	"sync"
 	"testing"
 
-	"commentd/internal/disk"
 	"commentd/internal/node"
-	"commentd/internal/simdisk"
-	. "commentd/internal/testbed"
+	"commentd/internal/storage/disk"
+	"commentd/internal/testutil/simdisk"
+	. "commentd/internal/testutil/testbed"
 	"commentd/internal/writer"
 	"commentd/store"
 )

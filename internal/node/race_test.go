@@ -9,10 +9,10 @@ import (
 	"testing"
 	"time"
 
-	"commentd/internal/client"
 	"commentd/internal/node"
-	"commentd/internal/simdisk"
-	. "commentd/internal/testbed"
+	"commentd/internal/testutil/client"
+	"commentd/internal/testutil/simdisk"
+	. "commentd/internal/testutil/testbed"
 	"commentd/internal/writer"
 	"commentd/store"
 )

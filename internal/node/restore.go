@@ -12,7 +12,7 @@ import (
 
 	"github.com/prometheus/client_golang/prometheus"
 
-	"commentd/internal/disk"
+	"commentd/internal/storage/disk"
 )
 
 const (

@@ -5,7 +5,7 @@ import (
 	"time"
 
 	"commentd/internal/node"
-	. "commentd/internal/testbed"
+	. "commentd/internal/testutil/testbed"
 )
 
 func TestTheRestoreNoticeGivesTheTimeAndTheAge(t *testing.T) {

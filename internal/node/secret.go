@@ -11,8 +11,8 @@ import (
 	"log/slog"
 	"path/filepath"
 
-	"commentd/internal/disk"
-	"commentd/internal/wire"
+	"commentd/internal/storage/disk"
+	"commentd/internal/storage/wire"
 )
 
 // A secret's file is plain text, so that people can read it. Its digest lies beside it, and tells a secret that is

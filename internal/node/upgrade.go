@@ -9,8 +9,8 @@ import (
 	"path/filepath"
 	"time"
 
-	"commentd/internal/disk"
-	"commentd/internal/systemd"
+	"commentd/internal/process/systemd"
+	"commentd/internal/storage/disk"
 	"commentd/store"
 )
 

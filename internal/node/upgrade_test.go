@@ -10,11 +10,11 @@ import (
 	"testing"
 	"time"
 
-	"commentd/internal/disk"
 	"commentd/internal/node"
-	"commentd/internal/simdisk"
-	"commentd/internal/table"
-	. "commentd/internal/testbed"
+	"commentd/internal/storage/disk"
+	"commentd/internal/storage/table"
+	"commentd/internal/testutil/simdisk"
+	. "commentd/internal/testutil/testbed"
 	"commentd/internal/writer"
 	"commentd/store"
 )

@@ -9,7 +9,7 @@ import (
 	"github.com/prometheus/client_golang/prometheus"
 	"github.com/prometheus/client_golang/prometheus/promauto"
 
-	"commentd/internal/sleep"
+	"commentd/internal/process/sleep"
 )
 
 const (

@@ -4,7 +4,7 @@ import (
 	"slices"
 	"strconv"
 
-	"commentd/internal/jsonstring"
+	"commentd/internal/text/jsonstring"
 	"commentd/pagecache"
 	"commentd/store"
 )

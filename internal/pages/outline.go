@@ -4,7 +4,7 @@ import (
 	"encoding/binary"
 	"time"
 
-	"commentd/internal/wire"
+	"commentd/internal/storage/wire"
 	"commentd/store"
 )
 

@@ -9,7 +9,7 @@ import (
 	"sync"
 	"time"
 
-	"commentd/internal/settings"
+	"commentd/internal/site/settings"
 	"commentd/pagecache"
 	"commentd/store"
 )

@@ -11,7 +11,7 @@ import (
 	"time"
 
 	"commentd/internal/pages"
-	"commentd/internal/simdisk"
+	"commentd/internal/testutil/simdisk"
 	"commentd/store"
 )
 

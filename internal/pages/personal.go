@@ -5,7 +5,7 @@ import (
 	"errors"
 	"math"
 
-	"commentd/internal/disk"
+	"commentd/internal/storage/disk"
 	"commentd/internal/views"
 	"commentd/store"
 )

@@ -3,8 +3,8 @@ package pages
 import (
 	"strconv"
 
-	"commentd/internal/jsonstring"
-	"commentd/internal/plaintext"
+	"commentd/internal/text/jsonstring"
+	"commentd/internal/text/plaintext"
 	"commentd/pagecache"
 	"commentd/store"
 )

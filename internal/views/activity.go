@@ -7,8 +7,8 @@ import (
 	"slices"
 	"time"
 
-	"commentd/internal/table"
-	"commentd/internal/wire"
+	"commentd/internal/storage/table"
+	"commentd/internal/storage/wire"
 	"commentd/store"
 )
 

@@ -6,8 +6,8 @@ import (
 	"slices"
 	"sort"
 
-	"commentd/internal/table"
-	"commentd/internal/wire"
+	"commentd/internal/storage/table"
+	"commentd/internal/storage/wire"
 	"commentd/store"
 )
 

@@ -8,8 +8,8 @@ import (
 	"slices"
 	"time"
 
-	"commentd/internal/disk"
-	"commentd/internal/wire"
+	"commentd/internal/storage/disk"
+	"commentd/internal/storage/wire"
 	"commentd/internal/writer"
 	"commentd/mq"
 	"commentd/store"

@@ -5,8 +5,8 @@ import (
 	"log/slog"
 	"time"
 
-	"commentd/internal/disk"
-	"commentd/internal/table"
+	"commentd/internal/storage/disk"
+	"commentd/internal/storage/table"
 	"commentd/store"
 )
 

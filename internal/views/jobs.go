@@ -4,8 +4,8 @@ import (
 	"errors"
 	"log/slog"
 
-	"commentd/internal/disk"
-	"commentd/internal/table"
+	"commentd/internal/storage/disk"
+	"commentd/internal/storage/table"
 	"commentd/store"
 )
 

@@ -7,8 +7,8 @@ import (
 	"strconv"
 	"time"
 
-	"commentd/internal/disk"
-	"commentd/internal/table"
+	"commentd/internal/storage/disk"
+	"commentd/internal/storage/table"
 	"commentd/store"
 )
 

@@ -5,7 +5,7 @@ import (
 	"math"
 	"time"
 
-	"commentd/internal/wire"
+	"commentd/internal/storage/wire"
 	"commentd/store"
 )
 

@@ -17,9 +17,9 @@ import (
 	"sync/atomic"
 	"time"
 
-	"commentd/internal/disk"
-	"commentd/internal/table"
-	"commentd/internal/yield"
+	"commentd/internal/process/yield"
+	"commentd/internal/storage/disk"
+	"commentd/internal/storage/table"
 	"commentd/mq"
 	"commentd/store"
 )

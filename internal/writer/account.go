@@ -5,7 +5,7 @@ import (
 	"time"
 
 	"commentd/internal/errcode"
-	"commentd/internal/identity"
+	"commentd/internal/site/identity"
 	"commentd/store"
 )
 

@@ -6,7 +6,7 @@ import (
 	"log/slog"
 	"time"
 
-	"commentd/internal/addresses"
+	"commentd/internal/site/addresses"
 	"commentd/store"
 )
 

@@ -7,8 +7,8 @@ import (
 	"time"
 
 	"commentd/internal/node"
-	"commentd/internal/simdisk"
-	. "commentd/internal/testbed"
+	"commentd/internal/testutil/simdisk"
+	. "commentd/internal/testutil/testbed"
 	"commentd/internal/writer"
 	"commentd/store"
 )

@@ -5,7 +5,7 @@ import (
 	"slices"
 	"time"
 
-	"commentd/internal/addresses"
+	"commentd/internal/site/addresses"
 	"commentd/store"
 )
 

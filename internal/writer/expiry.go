@@ -4,7 +4,7 @@ import (
 	"log/slog"
 	"time"
 
-	"commentd/internal/settings"
+	"commentd/internal/site/settings"
 )
 
 // expiry is when the writer last let go of what is not to be kept.

@@ -7,8 +7,8 @@ import (
 	"log/slog"
 	"syscall"
 
-	"commentd/internal/disk"
-	"commentd/internal/table"
+	"commentd/internal/storage/disk"
+	"commentd/internal/storage/table"
 )
 
 // Reason is a cause of ErrStorage that may be shown to anyone, as it names no path.

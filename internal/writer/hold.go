@@ -5,7 +5,7 @@ import (
 	"slices"
 	"strings"
 
-	"commentd/internal/settings"
+	"commentd/internal/site/settings"
 	"commentd/store"
 )
 

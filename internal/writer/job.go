@@ -5,7 +5,7 @@ import (
 	"net/netip"
 	"time"
 
-	"commentd/internal/addresses"
+	"commentd/internal/site/addresses"
 	"commentd/store"
 )
 

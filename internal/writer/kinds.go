@@ -6,9 +6,9 @@ import (
 	"reflect"
 	"time"
 
-	"commentd/internal/identity"
-	"commentd/internal/settings"
-	"commentd/internal/wire"
+	"commentd/internal/site/identity"
+	"commentd/internal/site/settings"
+	"commentd/internal/storage/wire"
 	"commentd/store"
 )
 

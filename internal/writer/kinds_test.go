@@ -14,7 +14,7 @@ import (
 	"strings"
 	"testing"
 
-	. "commentd/internal/testbed"
+	. "commentd/internal/testutil/testbed"
 )
 
 var update = flag.Bool("update", false, "write testdata/commands.txt anew")

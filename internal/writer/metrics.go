@@ -4,7 +4,7 @@ import (
 	"github.com/prometheus/client_golang/prometheus"
 	"github.com/prometheus/client_golang/prometheus/promauto"
 
-	"commentd/internal/disk"
+	"commentd/internal/storage/disk"
 )
 
 type metrics struct {

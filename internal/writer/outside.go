@@ -6,8 +6,8 @@ import (
 	"path/filepath"
 	"time"
 
-	"commentd/internal/disk"
-	"commentd/internal/wire"
+	"commentd/internal/storage/disk"
+	"commentd/internal/storage/wire"
 )
 
 // What backups and watchdogs need to know of the writer.

@@ -10,8 +10,8 @@ import (
 	"testing/synctest"
 	"time"
 
-	. "commentd/internal/testbed"
-	"commentd/internal/yield"
+	"commentd/internal/process/yield"
+	. "commentd/internal/testutil/testbed"
 )
 
 func TestTheLineIsAsLongAsTheDiskCanTakeInAMoment(t *testing.T) {

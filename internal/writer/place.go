@@ -3,7 +3,7 @@ package writer
 import (
 	"github.com/cespare/xxhash/v2"
 
-	"commentd/internal/wire"
+	"commentd/internal/storage/wire"
 )
 
 const placeSize = 40

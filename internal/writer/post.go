@@ -7,9 +7,9 @@ import (
 	"slices"
 	"time"
 
-	"commentd/internal/addresses"
 	"commentd/internal/errcode"
-	"commentd/internal/settings"
+	"commentd/internal/site/addresses"
+	"commentd/internal/site/settings"
 	"commentd/store"
 )
 

@@ -6,7 +6,7 @@ import (
 	"sync"
 	"time"
 
-	"commentd/internal/wire"
+	"commentd/internal/storage/wire"
 	"commentd/store"
 )
 

@@ -3,8 +3,8 @@ package writer
 import (
 	"encoding/binary"
 
-	"commentd/internal/addresses"
-	"commentd/internal/wire"
+	"commentd/internal/site/addresses"
+	"commentd/internal/storage/wire"
 	"commentd/store"
 )
 

@@ -8,9 +8,9 @@ import (
 	"path/filepath"
 	"time"
 
-	"commentd/internal/addresses"
-	"commentd/internal/disk"
-	"commentd/internal/wire"
+	"commentd/internal/site/addresses"
+	"commentd/internal/storage/disk"
+	"commentd/internal/storage/wire"
 	"commentd/mq"
 )
 

@@ -10,10 +10,10 @@ import (
 	"testing"
 	"time"
 
-	"commentd/internal/disk"
 	"commentd/internal/node"
-	"commentd/internal/simdisk"
-	. "commentd/internal/testbed"
+	"commentd/internal/storage/disk"
+	"commentd/internal/testutil/simdisk"
+	. "commentd/internal/testutil/testbed"
 	"commentd/internal/writer"
 	"commentd/store"
 )

@@ -10,7 +10,7 @@ import (
 	"time"
 
 	"commentd/internal/errcode"
-	"commentd/internal/settings"
+	"commentd/internal/site/settings"
 	"commentd/store"
 )
 

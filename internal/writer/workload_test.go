@@ -7,8 +7,8 @@ import (
 	"net/netip"
 	"time"
 
-	"commentd/internal/identity"
-	. "commentd/internal/testbed"
+	"commentd/internal/site/identity"
+	. "commentd/internal/testutil/testbed"
 	"commentd/internal/writer"
 	"commentd/store"
 )

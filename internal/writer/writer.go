@@ -16,11 +16,11 @@ import (
 
 	"github.com/prometheus/client_golang/prometheus"
 
-	"commentd/internal/addresses"
-	"commentd/internal/disk"
 	"commentd/internal/errcode"
-	"commentd/internal/settings"
-	"commentd/internal/yield"
+	"commentd/internal/process/yield"
+	"commentd/internal/site/addresses"
+	"commentd/internal/site/settings"
+	"commentd/internal/storage/disk"
 	"commentd/mq"
 	"commentd/store"
 )

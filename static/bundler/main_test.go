@@ -9,7 +9,7 @@ import (
 	"strings"
 	"testing"
 
-	. "commentd/internal/testbed"
+	. "commentd/internal/testutil/testbed"
 )
 
 func TestTheGeneratedFilesAreFresh(t *testing.T) {

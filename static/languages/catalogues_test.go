@@ -10,7 +10,7 @@ import (
 	"strings"
 	"testing"
 
-	. "commentd/internal/testbed"
+	. "commentd/internal/testutil/testbed"
 )
 
 // messages returns all of a catalogue's messages by their paths.

@@ -5,7 +5,7 @@ import (
 	"testing"
 	"testing/fstest"
 
-	. "commentd/internal/testbed"
+	. "commentd/internal/testutil/testbed"
 )
 
 func TestTheNearestCatalogueIsChosen(t *testing.T) {

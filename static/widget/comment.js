@@ -1,4 +1,4 @@
-// Draws one comment. internal/fragment writes the same markup on the server.
+// Draws one comment. internal/pages/html writes the same markup on the server.
 
 /** @import {Comment, Quote} from "./types.js" */
 /** @import {Widget} from "./widget.js" */

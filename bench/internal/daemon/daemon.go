@@ -13,7 +13,7 @@ import (
 	"sync"
 	"time"
 
-	"commentd/internal/child"
+	"commentd/internal/testutil/child"
 )
 
 const watchEvery = 50 * time.Millisecond

@@ -7,8 +7,8 @@ import (
 	"sync/atomic"
 	"time"
 
-	"commentd/internal/disk"
-	"commentd/internal/serve"
+	"commentd/internal/daemon"
+	"commentd/internal/storage/disk"
 )
 
 // SlowDisk is what is added to the real disk's own times.
@@ -71,7 +71,7 @@ func (f *slowFile) Map(length int) (disk.Mapping, error) {
 // SlowServe is a command line: commentd serve, over a slowed disk.
 type SlowServe struct {
 	SlowDisk
-	serve.Command
+	daemon.Command
 }
 
 // Run serves until ctx ends.

@@ -15,7 +15,7 @@ import (
 	"github.com/cespare/xxhash/v2"
 	"github.com/go-json-experiment/json"
 
-	"commentd/internal/client"
+	"commentd/internal/testutil/client"
 )
 
 // Plan is the data that a run starts with.

@@ -8,7 +8,7 @@ import (
 	"testing"
 
 	"commentd/bench/internal/ledger"
-	. "commentd/internal/testbed"
+	. "commentd/internal/testutil/testbed"
 )
 
 const size = 2005

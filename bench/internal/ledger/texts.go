@@ -7,7 +7,7 @@ import (
 	"strings"
 	"unicode/utf8"
 
-	"commentd/internal/plaintext"
+	"commentd/internal/text/plaintext"
 )
 
 // maxTextCharacters leaves room for a tag within the default limit on a comment.

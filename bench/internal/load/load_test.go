@@ -11,7 +11,7 @@ import (
 	"time"
 
 	"commentd/bench/internal/load"
-	. "commentd/internal/testbed"
+	. "commentd/internal/testutil/testbed"
 )
 
 func play(ctx context.Context, stream *load.Stream, l load.Load, length time.Duration) (load.Measured, error) {

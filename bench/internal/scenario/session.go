@@ -17,7 +17,7 @@ import (
 	"commentd/bench/internal/load"
 	"commentd/bench/internal/report"
 	"commentd/bench/internal/traffic"
-	"commentd/internal/progress"
+	"commentd/internal/process/progress"
 )
 
 // maxMiB is 512 MB.

@@ -10,7 +10,7 @@ import (
 
 	"commentd/bench/internal/ledger"
 	"commentd/bench/internal/load"
-	"commentd/internal/jsonstring"
+	"commentd/internal/text/jsonstring"
 )
 
 const (

@@ -18,7 +18,7 @@ import (
 
 	"commentd/bench/internal/ledger"
 	"commentd/bench/internal/load"
-	"commentd/internal/progress"
+	"commentd/internal/process/progress"
 )
 
 const (

@@ -7,7 +7,7 @@ import (
 
 	"commentd/bench/internal/ledger"
 	"commentd/bench/internal/load"
-	"commentd/internal/jsonstring"
+	"commentd/internal/text/jsonstring"
 )
 
 // PostConnections is enough to fill the daemon's line of waiting posts, and the batch before it.

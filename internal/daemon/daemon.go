@@ -1,0 +1,196 @@
+// Package daemon is the daemon: its flags, and the wiring of a node to its listeners.
+package daemon
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"log/slog"
+	"os"
+	"runtime"
+	"time"
+
+	"golang.org/x/sync/errgroup"
+
+	"commentd/internal/api"
+	"commentd/internal/daemon/demo"
+	"commentd/internal/node"
+	"commentd/internal/process/processors"
+	"commentd/internal/process/systemd"
+	"commentd/internal/site/identity"
+	"commentd/internal/site/netrange"
+	"commentd/internal/storage/disk"
+	"commentd/static"
+)
+
+// Command is the command line of the daemon.
+type Command struct {
+	Data         string `required:"" placeholder:"DIR" help:"The data directory."`
+	NoCreate     bool   `help:"Refuse a directory that holds no store, as one whose volume is not mounted."`
+	Listen       string `default:"127.0.0.1:8080" placeholder:"ADDR" help:"Where to serve (${default})."`
+	AdminListen  string `placeholder:"ADDR" help:"A second, private address, where /metrics and /debug/pprof/ need no token."`
+	Demo         bool   `help:"Serve a demo at /, and put sample comments in a store that is still empty."`
+	NoRateLimits bool   `help:"Limit nobody's rate of requests, for load tests."`
+
+	TrustedProxies []string `placeholder:"CIDR,…" help:"The proxies whose X-Forwarded-For is believed. None is by default."`
+	proxies        netrange.Set
+
+	CacheMB    uint16 `name:"cache-mb" default:"64" help:"Memory for rendered pages, in MiB."`
+	ReserveMB  uint32 `name:"reserve-mb" default:"64" help:"Refuse posts while the disk has fewer MiB free than this, and new threads while it has fewer than 16 inodes for each."`
+	RetainMB   uint32 `name:"retain-mb" default:"1024" help:"The most that the queue keeps for a consumer that has fallen behind, in MiB."`
+	ExactPages uint16 `default:"100" help:"Pages at either end of a thread that are always exact."`
+
+	PackAfter time.Duration `default:"168h" help:"Fold a small thread into a pack once its last comment is this old. 0s folds none."`
+
+	clusterFlags `group:"Cluster"`
+
+	// FS replaces the file system, for benchmarks.
+	FS disk.FS `kong:"-"`
+}
+
+// Help is shown below the summary.
+func (*Command) Help() string {
+	return `It creates the data directory, unless given --no-create, and refuses one that another daemon holds. The admin's token is in DIR/admin-token, unless COMMENTD_ADMIN_TOKEN is set. Readers sign in with JWTs from your CMS if COMMENTD_JWT_SECRET is set.
+
+Examples:
+
+	commentd serve --data data --demo
+	commentd serve --data /var/lib/commentd --admin-listen 127.0.0.1:9090
+	commentd serve --config /etc/commentd/commentd.toml
+	commentd serve --data /var/lib/commentd --cluster nats://nats-a,nats://nats-b,nats://nats-c --node a`
+}
+
+// Validate is called by the parser.
+func (c *Command) Validate() error {
+	if c.CacheMB == 0 || c.ReserveMB == 0 || c.RetainMB == 0 || c.ExactPages == 0 {
+		return errors.New("--cache-mb, --reserve-mb, --retain-mb and --exact-pages must be 1 or more")
+	}
+	if c.PackAfter < 0 {
+		return errors.New("--pack-after must not be negative")
+	}
+	for _, given := range c.TrustedProxies {
+		proxies, err := netrange.Parse(given)
+		if err != nil {
+			return fmt.Errorf("--trusted-proxies: %w", err)
+		}
+		c.proxies = append(c.proxies, proxies)
+	}
+	return c.check()
+}
+
+// Run serves until ctx ends.
+func (c *Command) Run(ctx context.Context) (err error) {
+	if err := c.expectStore(); err != nil {
+		return err
+	}
+	opts := node.Options{MustExist: c.NoCreate, PackAfter: c.PackAfter, FS: c.FS}
+	opts.Pages.CacheBytes = int64(c.CacheMB) << 20
+	opts.Writer.ReserveBytes = int64(c.ReserveMB) << 20
+	opts.Queue.RetainBytes = int64(c.RetainMB) << 20
+	opts.Store.ExactPages = int(c.ExactPages)
+	kept := sockets{}
+	defer func() { err = errors.Join(err, kept.Close()) }()
+	for pause := lookForRoomEvery; ; pause = min(2*pause, longestReopenPause) {
+		s, err := c.openSite(ctx, opts)
+		if isFull(err) {
+			s, err = c.openInMemory(ctx, opts, err)
+		}
+		if err != nil {
+			return err
+		}
+		if err := errors.Join(c.serve(ctx, s, kept, pause), s.Close()); err != nil || ctx.Err() != nil {
+			return err
+		}
+		opts.MustExist = true
+	}
+}
+
+// site is an open data directory, and the server that answers for it.
+type site struct {
+	opened
+	server   *api.Server
+	inMemory bool
+}
+
+func (c *Command) openSite(ctx context.Context, opts node.Options) (*site, error) {
+	n, err := c.open(ctx, c.Data, opts)
+	if err != nil {
+		return nil, err
+	}
+	server, err := c.newServer(n, c.Demo && opts.Writer.Refusal == nil)
+	if err != nil {
+		return nil, errors.Join(err, n.Close())
+	}
+	return &site{opened: n, server: server}, nil
+}
+
+// serve returns once ctx ends or a listener fails. For a site in memory it also does once there is room, after the pause.
+func (c *Command) serve(outer context.Context, s *site, kept sockets, pause time.Duration) error {
+	ctx, cancel := context.WithCancel(outer)
+	defer cancel()
+	group, ctx := errgroup.WithContext(ctx)
+	defer runtime.GOMAXPROCS(runtime.GOMAXPROCS(0)) // which the next Adjust takes for the number of cores
+	group.Go(func() error { processors.Adjust(ctx, s.Writer.Stalled); return nil })
+	if err := c.start(ctx, group, s, kept); err != nil {
+		cancel()
+		return errors.Join(err, group.Wait())
+	}
+	if s.inMemory {
+		group.Go(func() error { c.awaitRoom(ctx, pause); cancel(); return nil })
+	}
+	systemd.Ready()
+	systemd.Watch(ctx, s.Probe)
+	if <-ctx.Done(); outer.Err() != nil || !s.inMemory {
+		systemd.Stopping()
+		slog.Info("stopping")
+	}
+	return group.Wait()
+}
+
+// expectStore enforces --no-create before a node of a cluster can create a stream.
+func (c *Command) expectStore() error {
+	_, err := node.ReadManifest(disk.OrOS(c.FS), c.Data)
+	if !c.NoCreate || !errors.Is(err, node.ErrNoStore) {
+		return nil
+	}
+	remedy := `To bring a site back, use "commentd restore"; to start a new one, run "commentd init --data %s"`
+	if c.Cluster != "" {
+		remedy = `To add a node, "commentd restore" another node's backup; while the cluster is new, "commentd init --data %s" will do`
+	}
+	return fmt.Errorf("%w, and --no-create is set: check --data, and that its volume is mounted. "+remedy, err, c.Data)
+}
+
+func (c *Command) newServer(n opened, seedDemo bool) (*api.Server, error) {
+	adminToken, err := secret(n.Node, "COMMENTD_ADMIN_TOKEN", "admin-token")
+	if err != nil {
+		return nil, err
+	}
+	siteSecret, err := secret(n.Node, "COMMENTD_SITE_SECRET", "site-secret")
+	if err != nil {
+		return nil, err
+	}
+	authority := identity.New(adminToken, siteSecret)
+	if secret := os.Getenv("COMMENTD_JWT_SECRET"); secret != "" {
+		if err := authority.TrustCMS(secret, n.Manifest.AuthorSalt); err != nil {
+			return nil, fmt.Errorf("COMMENTD_JWT_SECRET: %w", err)
+		}
+	}
+	if n.member != nil {
+		n.member.Share(siteSecret, os.Getenv("COMMENTD_JWT_SECRET"))
+	}
+	if seedDemo && (n.member == nil || n.member.Founded) {
+		if err := demo.Seed(n.Node); err != nil {
+			return nil, err
+		}
+	}
+	opts := api.Options{Files: static.Files(c.Demo), TrustedProxies: c.proxies, NoRateLimits: c.NoRateLimits, Cluster: n.member}
+	return api.New(n.Node, authority, opts), nil
+}
+
+// secret is never a flag, which other users of the machine could read.
+func secret(n *node.Node, variable, file string) (string, error) {
+	if value := os.Getenv(variable); value != "" {
+		return value, nil
+	}
+	return n.Secret(file)
+}

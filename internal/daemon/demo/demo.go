@@ -1,0 +1,58 @@
+// Package demo writes the sample comments of the demo site. The town and its people are fiction.
+package demo
+
+import (
+	"fmt"
+	"slices"
+	"strconv"
+	"time"
+
+	"commentd/internal/node"
+	"commentd/internal/site/identity"
+	"commentd/internal/writer"
+	"commentd/static"
+	"commentd/store"
+)
+
+const source = "demo"
+
+// Seed adds the samples to a store that has never been written to, and leaves any other alone.
+func Seed(n *node.Node) error {
+	if n.Queue.Last() > 0 {
+		return nil
+	}
+	command := &writer.Import{Time: time.Now().Add(-deskSpan)}
+	for _, story := range static.Stories() {
+		thread := store.Thread{Key: story.Thread(), Title: story.Title, URL: story.URL(), Channel: story.Channel, Topics: story.Topics}
+		remarks, span := conversation(story.Slug)
+		for i, r := range remarks {
+			sample := writer.ImportedComment{Thread: thread, Comment: store.Comment{
+				Time:   command.Time.Add(-span / time.Duration(len(remarks)) * time.Duration(len(remarks)-i)),
+				Author: person(n, r.name), Text: r.text, Up: r.up, Down: r.down, Status: store.Approved,
+				Origin: store.Origin{Source: source, ID: strconv.Itoa(i)},
+			}}
+			if r.back > 0 {
+				sample.Parent = strconv.Itoa(i - r.back)
+			}
+			command.Comments = append(command.Comments, sample)
+		}
+	}
+	// The stories' comments mingle on the board as if they had been posted.
+	slices.SortStableFunc(command.Comments, func(a, b writer.ImportedComment) int { return a.Comment.Time.Compare(b.Comment.Time) })
+	if _, err := n.Writer.Import(command); err != nil {
+		return fmt.Errorf("add the demo's comments: %w", err)
+	}
+	if err := seedDesk(n, command.Time); err != nil {
+		return fmt.Errorf("fill the demo's queues: %w", err)
+	}
+	return nil
+}
+
+func person(n *node.Node, name string) store.Author {
+	author, known := members[name]
+	if !known {
+		author.Kind = store.Guest
+	}
+	author.Name, author.ID = name, identity.Pseudonym(n.Manifest.AuthorSalt, source, name)
+	return author
+}

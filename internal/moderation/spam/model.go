@@ -1,0 +1,98 @@
+// Package spam scores comments by what moderators have called spam, and notices a text pasted across threads.
+package spam
+
+import (
+	"math"
+	"math/rand/v2"
+
+	"commentd/internal/text/fold"
+)
+
+const (
+	// MinExamples is how many texts of each kind Train needs.
+	MinExamples = 20
+
+	passes       = 5
+	learningRate = 2
+	biasRate     = 0.1
+)
+
+// Model is a logistic regression over hashed character n-grams. It is safe for concurrent use.
+type Model struct {
+	weights [1 << featureBits]float32
+	bias    float64 // never above 0, so that a text is not held merely for being unfamiliar
+}
+
+// Train learns from the two kinds of text, or returns nil if either has too few. Equal input gives an equal model.
+func Train(spam, ham []string) *Model {
+	if len(spam) < MinExamples || len(ham) < MinExamples {
+		return nil
+	}
+	random := rand.New(rand.NewPCG(1, 1))
+	spamDeck, hamDeck := newDeck(spam, random), newDeck(ham, random)
+	m := new(Model)
+	// The kinds take turns, so that the rarer counts for as much as the commoner.
+	for range passes * max(len(spam), len(ham)) {
+		m.learn(spamDeck.draw(), 1)
+		m.learn(hamDeck.draw(), 0)
+	}
+	return m
+}
+
+// Score returns how much the text is like spam, from 0 to 1. A nil Model gives 0.
+func (m *Model) Score(text fold.Text) float64 {
+	if m == nil {
+		return 0
+	}
+	features := appendFeatures(make([]uint32, 0, usualFeatures), text)
+	if len(features) == 0 {
+		return 0
+	}
+	return m.predict(features)
+}
+
+func (m *Model) predict(features []uint32) float64 {
+	var sum float32
+	for _, f := range features {
+		sum += m.weights[f]
+	}
+	return 1 / (1 + math.Exp(-float64(sum)*scale(features)-m.bias))
+}
+
+// learn takes one step of gradient descent.
+func (m *Model) learn(features []uint32, label float64) {
+	miss := label - m.predict(features)
+	m.bias = min(m.bias+biasRate*miss, 0)
+	step := float32(learningRate * miss * scale(features))
+	for _, f := range features {
+		m.weights[f] += step
+	}
+}
+
+// scale gives long and short texts about the same say.
+func scale(features []uint32) float64 { return 1 / math.Sqrt(float64(max(len(features), 1))) }
+
+// deck deals the features of its texts without end, shuffled afresh each time round.
+type deck struct {
+	examples [][]uint32
+	dealt    int
+	random   *rand.Rand
+}
+
+func newDeck(texts []string, random *rand.Rand) *deck {
+	d := &deck{examples: make([][]uint32, len(texts)), random: random}
+	var features []uint32
+	for i, text := range texts {
+		features = appendFeatures(features[:0], fold.New(text))
+		d.examples[i] = append(d.examples[i], features...)
+	}
+	return d
+}
+
+func (d *deck) draw() []uint32 {
+	i := d.dealt % len(d.examples)
+	j := i + d.random.IntN(len(d.examples)-i)
+	d.examples[i], d.examples[j] = d.examples[j], d.examples[i]
+	d.dealt++
+	return d.examples[i]
+}

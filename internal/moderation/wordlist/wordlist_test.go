@@ -1,0 +1,218 @@
+package wordlist_test
+
+import (
+	"fmt"
+	"math/rand/v2"
+	"slices"
+	"strings"
+	"testing"
+
+	"commentd/internal/moderation/wordlist"
+	. "commentd/internal/testutil/testbed"
+	"commentd/internal/text/fold"
+)
+
+func TestWhatAnEntryMatches(t *testing.T) {
+	for _, c := range []struct{ entry, text, found string }{
+		{"赌博", "网上赌博害人", "赌博"},
+		{"赌博", "来赌 博吧", "赌 博"},
+		{"赌博", "来赌.博吧", "赌.博"},
+		{"赌博", "来赌\u200b*\n🎲博吧", "赌\u200b*\n🎲博"},
+		{"赌博", "他爱打赌。博士不爱", ""},
+		{"赌博", "我不赌，博士赌", ""},
+		{"赌博", "赌。博", "赌。博"},
+		{"赌博网站", "看：赌，博，网，站！", "赌，博，网，站"},
+		{"赌博", "赌a博", ""},
+		{"赌 博", "赌博", "赌博"},
+		{"ass", "a classic assessment", ""},
+		{"cunt", "Scunthorpe", ""},
+		{"ass", "You ASS!", "ASS"},
+		{"ass", "你是ａｓｓ吗", "ａｓｓ"},
+		{"ass", "a\u200bs\u00ads", "a\u200bs\u00ads"},
+		{"ass", "cl\u200bass", ""},
+		{"ass", "a\u0336s\u0336s\u0336 ", "a\u0336s\u0336s\u0336"},
+		{"ass", "cl\x01ass\x02ic", ""},
+		{"hell", "he'll go", ""},
+		{"ano", "un an\u0303o", ""},
+		{"año", "un AN\u0303O", "AN\u0303O"},
+		{"qq群", "加ＱＱ 群123", "ＱＱ 群"},
+		{"qq群", "aqq群", ""},
+		{"buy now", "so Buy \n now!", "Buy \n now"},
+		{"buy now", "buy-now", "buy-now"},
+		{"buy now", "What to buy. Now what?", ""},
+		{"buy now", "buy nowhere", ""},
+		{"spam.com", "see http://www.SPAM.com/x", "SPAM.com"},
+		{"spam.com", "上spam。com看", "spam。com"},
+		{"spam.com", "nospam.com spam.company", ""},
+		{"t.me", "it isn't me, it isn't. Me?", ""},
+		{"a$$", "a cat", ""},
+		{"a$$", "what an A$$ he is", "A$$"},
+		{"don't buy", "Don’t  buy", "Don’t  buy"},
+		{"🖕", "you🖕🏽", "🖕"},
+		{"カジノ", "ネットｶｼﾞﾉで", "ｶｼﾞﾉ"},
+		{"도박", "도박을", "도박"},
+		{"พนัน", "การพนันออนไลน์", "พนัน"},
+		{"कम", "कमी", ""},
+		{"хер", "Херсон", ""},
+	} {
+		match, ok := wordlist.New(nil, []string{c.entry}).Find(fold.New(c.text))
+		want := wordlist.Match{}
+		if c.found != "" {
+			want = wordlist.Match{Word: c.entry, Found: c.found}
+		}
+		if match != want || ok != (c.found != "") {
+			t.Errorf("%q in %q: got %+v, %v; want %+v", c.entry, c.text, match, ok, want)
+		}
+	}
+}
+
+func TestBlockingBeatsReview(t *testing.T) {
+	m := wordlist.New([]string{"博", "Both", "x.com"}, []string{"赌博", "both", "first", "second"})
+	for text, want := range map[string]wordlist.Match{
+		"赌博":           {Word: "博", Blocks: true, Found: "博"},
+		"both":         {Word: "Both", Blocks: true, Found: "both"},
+		"first, x.com": {Word: "x.com", Blocks: true, Found: "x.com"},
+		"second first": {Word: "second", Found: "second"},
+	} {
+		got, _ := m.Find(fold.New(text))
+		Equal(t, text, got, want)
+	}
+}
+
+func TestNoListFindsNothing(t *testing.T) {
+	for _, m := range []*wordlist.Matcher{nil, {}, wordlist.New(nil, nil), wordlist.New([]string{"", "\u200b"}, nil)} {
+		_, found := m.Find(fold.New("anything"))
+		Equal(t, "found", found, false)
+	}
+}
+
+func randomWords(random *rand.Rand, count, shortest, longest int, first rune, letters int) []string {
+	words := make([]string, count)
+	for i := range words {
+		for range shortest + random.IntN(longest-shortest+1) {
+			words[i] += string(first + rune(random.IntN(letters)))
+		}
+	}
+	return words
+}
+
+func TestAgreesWithLookingForEachEntry(t *testing.T) {
+	for seed := range uint64(300) {
+		random := Seeded(seed)
+		block, review := randomWords(random, 6, 3, 7, '一', 3), randomWords(random, 6, 2, 6, '一', 3)
+		m := wordlist.New(block, review)
+		for _, text := range randomWords(random, 20, 0, 14, '一', 4) {
+			inText := func(entry string) bool { return strings.Contains(text, entry) }
+			blocks := slices.ContainsFunc(block, inText)
+			match, found := m.Find(fold.New(text))
+			if found != (blocks || slices.ContainsFunc(review, inText)) || match.Blocks != blocks || match.Found != match.Word {
+				t.Fatalf("seed %d: %q gives %+v with %q and %q", seed, text, match, block, review)
+			}
+		}
+	}
+}
+
+func TestEveryEntryOfALongListIsFound(t *testing.T) {
+	random := Seeded(1)
+	entries := append(randomWords(random, 5000, 2, 5, '一', 3000), randomWords(random, 5000, 3, 10, 'a', 26)...)
+	m := wordlist.New(entries, nil)
+	for _, entry := range entries {
+		if match, _ := m.Find(fold.New("1 " + entry + "!")); !match.Blocks || !strings.Contains(entry, match.Word) {
+			t.Fatalf("%q gives %+v", entry, match)
+		}
+	}
+}
+
+func TestClean(t *testing.T) {
+	for entry, want := range map[string]string{"\ufeff 赌博\u3000\r\n": "赌博", " \ufeff": "", "Buy now": "Buy now"} {
+		Equal(t, entry, Must(wordlist.Clean(entry)), want)
+	}
+	Must(wordlist.Clean(strings.Repeat("赌", 100)))
+	for entry, want := range map[string]string{
+		strings.Repeat("赌", 101): "over 100 characters",
+		"a\nb":                   "line break",
+		"\u200b \u0301":          "never match",
+		"\xb6\xc4":               "not UTF-8",
+	} {
+		_, err := wordlist.Clean(entry)
+		Contains(t, entry, fmt.Sprint(err), want)
+	}
+}
+
+func FuzzACleanEntryMatchesItself(f *testing.F) {
+	for _, entry := range []string{"赌，博", "a. b", "\u200b a", "e\u0301\u0301 !", "加 v 信"} {
+		f.Add(entry, "some 文字")
+	}
+	f.Fuzz(func(t *testing.T, entry, text string) {
+		if entry, _ = wordlist.Clean(entry); entry == "" {
+			return
+		}
+		text += " " + entry
+		if match, found := wordlist.New([]string{entry}, nil).Find(fold.New(text)); !found || match.Found == "" {
+			t.Errorf("%q in %q gives %+v", entry, text, match)
+		}
+	})
+}
+
+func TestSearchNeedsEveryTerm(t *testing.T) {
+	const text = "昨天的地\u200b震很强, says the ＢＢＣ Newsroom"
+	for query, want := range map[string]bool{
+		"地震": true, "bbc\u3000地震": true, "NEWS": true, " ": true, "地震 海啸": false, "震地": false,
+	} {
+		Equal(t, query, wordlist.NewSearch(query).In(text), want)
+	}
+	Equal(t, "a long text", wordlist.NewSearch("地震").In(strings.Repeat("长", 2000)+text), true)
+}
+
+func TestHasLink(t *testing.T) {
+	for _, text := range []string{
+		"HTTP://x", "看https://例子.中国", "www.example.museum", "上example.com看", "ｅｘａｍｐｌｅ．ｃｏｍ", "abc。com",
+		"ｈｔｔｐ：／／x", "bit.ly/x", "t.me/x", "exam\u200bple.c\u200bom.", "a.b.co.uk",
+	} {
+		Equal(t, text, wordlist.HasLink(fold.New(text)), true)
+	}
+	for _, text := range []string{
+		"", "e.g. this", "3.14", "the U.S. and", "fine.Come on", "I agree.It is", "awww.so cute", "a .com bubble",
+		"node.js/react", "好。com", "http is a protocol", "www...",
+	} {
+		Equal(t, text, wordlist.HasLink(fold.New(text)), false)
+	}
+}
+
+const comment = "这篇报道写得很清楚，希望后续能有更多细节。Thanks for the report, e.g. the map."
+
+func TestAUsualCommentCostsNoAllocation(t *testing.T) {
+	m, search := wordlist.New([]string{"赌博", "spam.com"}, []string{"map"}), wordlist.NewSearch("细节")
+	folded := fold.New(comment)
+	Equal(t, "allocations", testing.AllocsPerRun(10, func() {
+		m.Find(folded)
+		search.In(comment)
+		wordlist.HasLink(folded)
+	}), 0)
+}
+
+func longLists() (block, review []string) {
+	return randomWords(Seeded(1), 100_000, 3, 6, '一', 20_000), randomWords(Seeded(2), 100_000, 7, 12, 'a', 26)
+}
+
+func BenchmarkNew(b *testing.B) {
+	block, review := longLists()
+	for b.Loop() {
+		wordlist.New(block, review)
+	}
+}
+
+func BenchmarkFind(b *testing.B) {
+	m := wordlist.New(longLists())
+	folded := fold.New(comment)
+	for b.Loop() {
+		m.Find(folded)
+	}
+}
+
+func BenchmarkSearch(b *testing.B) {
+	search := wordlist.NewSearch("地震")
+	for b.Loop() {
+		search.In(comment)
+	}
+}

@@ -1,0 +1,152 @@
+// Package identity tells who a bearer token belongs to, and issues guests' tokens.
+package identity
+
+import (
+	"bytes"
+	"crypto/hmac"
+	"crypto/rand"
+	"crypto/sha256"
+	"crypto/subtle"
+	"encoding/base64"
+	"errors"
+	"hash"
+	"slices"
+	"sync"
+
+	"commentd/internal/storage/wire"
+	"commentd/store"
+)
+
+const (
+	guestPrefix    = "g1."
+	signatureBytes = 16
+)
+
+var encoding = base64.RawURLEncoding.Strict()
+
+// Caller is who a request comes from.
+type Caller struct {
+	store.Author
+	Vouched  bool // the CMS or an admin gave the name, so a post cannot give another
+	Role     Role
+	Channels []string // if there are any, the only ones where the role counts
+}
+
+// Role is what a caller may do besides reading.
+type Role int
+
+// The roles. From CMS on, each may do what those before it may.
+const (
+	Reader Role = iota // writes comments
+	CMS                // manages threads, and writes no comments
+	Moderator
+	Admin
+)
+
+var roleNames = []string{"reader", "cms", "moderator", "admin"}
+
+// ParseRole accepts what String returns, and gives Reader for anything else.
+func ParseRole(name string) (Role, bool) {
+	i := slices.Index(roleNames, name)
+	return Role(max(i, 0)), i >= 0
+}
+
+func (r Role) String() string { return roleNames[r] }
+
+// Actor names a caller in the audit trail.
+func (c *Caller) Actor() string {
+	if c.Name == "" || c.Name == c.ID {
+		return c.ID
+	}
+	return c.Name + " (" + c.ID + ")"
+}
+
+// ErrUnknownToken reports a token that is of no kind known here.
+var ErrUnknownToken = errors.New("it was not issued by this site")
+
+// Authority checks and issues tokens. It may be used from several goroutines.
+type Authority struct {
+	adminDigest [sha256.Size]byte
+	signers     sync.Pool // of *signer: setting up a key costs more than signing
+	cms         *cms
+	accounts    *store.Store
+}
+
+// New returns an Authority that accepts the admin's token and signs with the site's secret.
+func New(adminToken, siteSecret string) *Authority {
+	return &Authority{
+		adminDigest: sha256.Sum256([]byte(adminToken)),
+		signers:     sync.Pool{New: func() any { return &signer{mac: hmac.New(sha256.New, []byte(siteSecret))} }},
+	}
+}
+
+// NewGuest returns an author whom nobody has seen before.
+func NewGuest(name string) store.Author {
+	var random [12]byte
+	rand.Read(random[:])
+	return store.Author{ID: "g" + encoding.EncodeToString(random[:]), Name: name, Kind: store.Guest}
+}
+
+// Pseudonym returns a public id for someone whom another system knows by a private one.
+func Pseudonym(salt, system, privateID string) string {
+	mac := hmac.New(sha256.New, []byte(salt))
+	mac.Write(append(wire.AppendString(nil, system), privateID...))
+	return "u" + encoding.EncodeToString(mac.Sum(nil)[:12])
+}
+
+// GuestToken returns the token that identifies a guest. It holds their id and default name,
+// so nothing is stored, and it does not expire.
+func (a *Authority) GuestToken(guest store.Author) string {
+	claims := append(wire.AppendString(nil, guest.ID), guest.Name...)
+	s := a.signers.Get().(*signer)
+	defer a.signers.Put(s)
+	return guestPrefix + encoding.EncodeToString(append(claims, s.sign(claims)...))
+}
+
+// Identify returns a token's owner, or why it is not valid. It keeps no reference to token.
+func (a *Authority) Identify(token []byte) (Caller, error) {
+	if len(token) == 0 {
+		return Caller{}, ErrUnknownToken
+	}
+	if encoded, isGuest := bytes.CutPrefix(token, []byte(guestPrefix)); isGuest {
+		if guest, ok := a.verifyGuest(encoded); ok {
+			return Caller{Author: guest}, nil
+		}
+	}
+	if digest := sha256.Sum256(token); subtle.ConstantTimeCompare(digest[:], a.adminDigest[:]) == 1 {
+		return Caller{Author: store.Author{ID: "admin", Name: "admin", Kind: store.Staff}, Role: Admin}, nil
+	}
+	if a.accounts != nil && bytes.HasPrefix(token, []byte(accountTokenPrefix)) {
+		return a.verifyAccount(token)
+	}
+	if bytes.Count(token, []byte(".")) == 2 {
+		return a.cms.verify(string(token))
+	}
+	return Caller{}, ErrUnknownToken
+}
+
+func (a *Authority) verifyGuest(encoded []byte) (store.Author, bool) {
+	s := a.signers.Get().(*signer)
+	defer a.signers.Put(s)
+	signed, err := encoding.AppendDecode(s.room[:0], encoded)
+	end := len(signed) - signatureBytes
+	if err != nil || end < 0 || !hmac.Equal(signed[end:], s.sign(signed[:end])) {
+		return store.Author{}, false
+	}
+	claims := wire.NewReader(string(signed[:end]))
+	return store.Author{ID: claims.Text(), Name: claims.Rest(), Kind: store.Guest}, claims.Err() == nil
+}
+
+type signer struct {
+	mac  hash.Hash
+	sum  [sha256.Size]byte
+	room [256]byte // for a token's bytes
+}
+
+// sign returns bytes that are valid until its next call.
+func (s *signer) sign(claims []byte) []byte {
+	s.mac.Reset()
+	s.mac.Write(append(s.sum[:0], guestPrefix...))
+	s.mac.Write(claims)
+	return s.mac.Sum(s.sum[:0])[:signatureBytes]
+}

@@ -1,0 +1,198 @@
+// Package settings holds the site's settings, which are stored, and changed through the API.
+// They are described in docs/moderation.md.
+package settings
+
+import (
+	"cmp"
+	"encoding/json"
+	"errors"
+	"fmt"
+	"maps"
+	"net/url"
+	"slices"
+	"strings"
+	"time"
+
+	"commentd/internal/errcode"
+	"commentd/internal/site/netrange"
+	"commentd/internal/site/threadkey"
+	"commentd/internal/text/plaintext"
+	"commentd/store"
+)
+
+// Name is that of the store's value. It holds a JSON object with the settings that have been set.
+const Name = "settings"
+
+// The rules of moderation.
+const (
+	ReviewAfter  = "post"
+	ReviewBefore = "pre"
+)
+
+// ErrInvalid wraps the reason why a change was refused.
+var ErrInvalid = errcode.New(errcode.Unacceptable, "bad_setting", "bad setting")
+
+// Settings never change once they have been parsed. Each has a row in table.
+type Settings struct {
+	Guests            bool     `json:"guests"`
+	ReadOnly          bool     `json:"read_only"`
+	Moderation        string   `json:"moderation"`
+	MaxText           int      `json:"max_text"`
+	EditSeconds       int      `json:"edit_seconds"`
+	PollSeconds       int      `json:"poll_seconds"`
+	Origins           []string `json:"origins"`
+	Routes            []Route  `json:"routes"`
+	TrustReaderTitles bool     `json:"trust_reader_titles"`
+	CMSThreadsOnly    bool     `json:"cms_threads_only"`
+
+	HoldAll           bool              `json:"hold_all"`
+	ChannelModeration map[string]string `json:"channel_moderation"`
+	HoldFirstTime     bool              `json:"hold_first_time"`
+	HoldLinks         bool              `json:"hold_links"`
+	HoldDuplicates    bool              `json:"hold_duplicates"`
+	SpamThreshold     float64           `json:"spam_threshold"`
+	CloseAfterDays    int               `json:"close_after_days"`
+	AddressDays       int               `json:"address_days"`
+
+	RateLimits RateLimits `json:"rate_limits"`
+	RateExempt []string   `json:"rate_exempt"`
+	// Exempt is RateExempt, parsed.
+	Exempt netrange.Set `json:"-"`
+
+	public map[string]any
+}
+
+// RateLimits has a limit for each thing that readers do.
+type RateLimits struct {
+	Post   Limit        `json:"post"`
+	Vote   Limit        `json:"vote"`
+	Report Limit        `json:"report"`
+	Read   Limit        `json:"read"`
+	Guest  AddressLimit `json:"guest"`
+}
+
+// Limit is how often something may be done in a minute, or 0 for no limit.
+type Limit struct {
+	Identity int `json:"identity"`
+	Address  int `json:"address"`
+}
+
+// AddressLimit is a Limit for what is done without an identity.
+type AddressLimit struct {
+	Address int `json:"address"`
+}
+
+// Route gives the new threads whose keys have a prefix their channel and topics.
+type Route struct {
+	Prefix  string   `json:"prefix"`
+	Channel string   `json:"channel,omitempty"`
+	Topics  []string `json:"topics,omitempty"`
+}
+
+// Parse returns the settings that a stored text gives. An empty one gives the defaults.
+func Parse(text string) (*Settings, error) {
+	s := defaults()
+	decoder := json.NewDecoder(strings.NewReader(cmp.Or(text, "{}")))
+	decoder.DisallowUnknownFields()
+	err := decoder.Decode(s)
+	if mismatch, ok := errors.AsType[*json.UnmarshalTypeError](err); ok {
+		return nil, fmt.Errorf("%w: %s cannot be this %s", ErrInvalid, mismatch.Field, mismatch.Value)
+	} else if err != nil {
+		return nil, fmt.Errorf("%w: %.200s", ErrInvalid, strings.TrimPrefix(err.Error(), "json: "))
+	}
+	if err := s.validate(); err != nil {
+		return nil, fmt.Errorf("%w: %w", ErrInvalid, err)
+	}
+	return s, nil
+}
+
+func (s *Settings) cleanOrigins() error {
+	for i, given := range s.Origins {
+		origin, rest := originOf(given)
+		if s.Origins[i] = origin; origin == "" || strings.Contains(origin, "*") || (rest != "" && rest != "/") {
+			return fmt.Errorf("%.100q is not an origin, such as https://news.example.com", given)
+		}
+	}
+	return nil
+}
+
+func (s *Settings) cleanRoutes() error {
+	for i := range s.Routes {
+		if err := s.Routes[i].normalise(); err != nil {
+			return fmt.Errorf("the route for %.100q: %w", s.Routes[i].Prefix, err)
+		}
+	}
+	return nil
+}
+
+func (r *Route) normalise() (err error) {
+	// A prefix that is a URL is spelled as keys are, but a final slash still counts.
+	if canonical, err := threadkey.Tracking(nil).Canonical(r.Prefix); err == nil && canonical != r.Prefix {
+		r.Prefix = canonical + r.Prefix[len(strings.TrimSuffix(r.Prefix, "/")):]
+	}
+	if r.Channel, err = plaintext.Label(r.Channel); err == nil {
+		r.Topics, err = plaintext.Topics(r.Topics)
+	}
+	return err
+}
+
+func (s *Settings) checkChannels() error {
+	for _, channel := range slices.Sorted(maps.Keys(s.ChannelModeration)) {
+		if clean, _ := plaintext.Label(channel); clean != channel || clean == "" {
+			return fmt.Errorf("%.100q in channel_moderation is not the name of a channel", channel)
+		} else if rule := s.ChannelModeration[channel]; rule != ReviewAfter && rule != ReviewBefore {
+			return fmt.Errorf("channel_moderation for %q must be post, pre or null", channel)
+		}
+	}
+	return nil
+}
+
+func (s *Settings) cleanExempt() error {
+	for i, given := range s.RateExempt {
+		exempt, err := netrange.Parse(given)
+		if err != nil {
+			return fmt.Errorf("rate_exempt: %w", err)
+		}
+		s.RateExempt[i], s.Exempt = exempt.String(), append(s.Exempt, exempt)
+	}
+	return nil
+}
+
+// ReviewsFirst reports whether a thread's comments wait for a moderator: by its own rule, or else its channel's, or else the site's.
+func (s *Settings) ReviewsFirst(thread *store.Thread) bool {
+	return cmp.Or(thread.Moderation, s.ChannelModeration[thread.Channel], s.Moderation) == ReviewBefore
+}
+
+// StateOf returns a thread's state at a time, by which it may have closed through age.
+func (s *Settings) StateOf(thread store.Outline, now time.Time) store.ThreadState {
+	if thread.State == store.Active && s.CloseAfterDays > 0 && !thread.Opened.IsZero() && now.After(thread.Opened.AddDate(0, 0, s.CloseAfterDays)) {
+		return store.Closed
+	}
+	return thread.State
+}
+
+// RouteFor returns the route with the longest prefix of a key, or an empty one.
+func (s *Settings) RouteFor(key string) (best Route) {
+	for _, r := range s.Routes {
+		if strings.HasPrefix(key, r.Prefix) && len(r.Prefix) >= len(best.Prefix) {
+			best = r
+		}
+	}
+	return best
+}
+
+// Allows reports whether an address is http(s), and on a site whose pages may write.
+func (s *Settings) Allows(address string) bool {
+	origin, _ := originOf(address)
+	return origin != "" && (len(s.Origins) == 0 || slices.Contains(s.Origins, origin))
+}
+
+// originOf returns an address's origin as a browser sends it, or "" if it is not http(s).
+func originOf(address string) (origin, path string) {
+	u, err := url.Parse(address)
+	if err != nil || u.Host == "" || (u.Scheme != "http" && u.Scheme != "https") {
+		return "", ""
+	}
+	defaultPort := map[string]string{"http": ":80", "https": ":443"}[u.Scheme]
+	return u.Scheme + "://" + strings.TrimSuffix(strings.ToLower(u.Host), defaultPort), u.Path
+}

@@ -1,0 +1,188 @@
+package importer
+
+import (
+	"cmp"
+	"crypto/sha256"
+	"errors"
+	"fmt"
+	"strconv"
+	"strings"
+
+	"commentd/internal/site/identity"
+	"commentd/internal/storage/wire"
+	"commentd/internal/text/plaintext"
+	"commentd/internal/transfer/export"
+	"commentd/internal/writer"
+	"commentd/store"
+)
+
+const (
+	maxTextBytes = 256 << 10
+	maxIDBytes   = 255
+	// maxAttrBytes keeps the line that export writes for a comment within maxLineBytes.
+	maxAttrBytes = 64 << 10
+
+	// fullNameAttr keeps a name that is too long to be shown whole.
+	fullNameAttr = "import.name"
+)
+
+// record is one comment as a file gives it. A line of JSON has the exported fields.
+type record struct {
+	Kind     scalar            `json:"kind"`
+	Thread   identifier        `json:"thread"`
+	ID       identifier        `json:"id"`
+	Parent   identifier        `json:"parent"`
+	Name     scalar            `json:"name"`
+	AuthorID identifier        `json:"author_id"`
+	Text     scalar            `json:"text"`
+	Time     scalar            `json:"time"`
+	Status   scalar            `json:"status"`
+	Up       scalar            `json:"up"`
+	Down     scalar            `json:"down"`
+	Title    scalar            `json:"title"`
+	URL      scalar            `json:"url"`
+	Channel  scalar            `json:"channel"`
+	Topics   []scalar          `json:"topics"`
+	Attrs    map[string]scalar `json:"attrs"`
+	Stored   *export.Stored    `json:"commentd"`
+
+	line     int
+	flaw     error           // why it cannot be imported, if its reader knows
+	settings *threadSettings // of a line that describes a thread
+	article  *article        // of an XML export, which has no thread keys
+	email    string          // tells apart authors with no id, and is never stored
+	pingback bool
+	// articleOnly says that there is no comment.
+	articleOnly bool
+}
+
+func (rec *record) isThread() bool { return strings.EqualFold(string(rec.Kind), export.ThreadKind) }
+
+func (s scalar) clean() string { return plaintext.Clean(string(s)) }
+
+// check turns a record into an entry, or says what is wrong with it.
+func (im *Importer) check(rec *record, source string) (e entry, err error) {
+	if rec.flaw != nil {
+		return e, rec.flaw
+	}
+	if err := im.checkThread(rec, &e); err != nil || e.ThreadOnly {
+		return e, err
+	}
+	c := &e.Comment
+	if err := rec.fill(c); err != nil {
+		return e, err
+	}
+	id, parent, author := rec.ID.clean(), rec.Parent.clean(), rec.AuthorID.clean()
+	if max(len(id), len(parent), len(author)) > maxIDBytes {
+		return e, fmt.Errorf("id, parent and author_id can have %d bytes at most", maxIDBytes)
+	}
+	// Systems blank what they remove, and such a comment still holds its replies together.
+	if c.Text == "" && (id == "" || c.Status == store.Approved || c.Status == store.Pending) {
+		return e, errors.New("the text is missing or empty")
+	}
+	c.Origin = store.Origin{Source: source, Author: author}
+	e.name(id, parent)
+	if rec.Stored != nil {
+		return e, rec.keepStored(&e)
+	}
+	c.Author.ID = identity.Pseudonym(im.Manifest.AuthorSalt, "import:"+source, rec.authorKey(&e))
+	return e, nil
+}
+
+// authorKey is the best that tells one author from another. The nameless are all strangers.
+func (rec *record) authorKey(e *entry) string {
+	switch name := rec.Name.clean(); {
+	case e.Comment.Origin.Author != "":
+		return e.Comment.Origin.Author
+	case rec.email != "":
+		return "\x00\x01" + strings.ToLower(rec.email)
+	case name != "":
+		return "\x00" + name
+	}
+	return "\x00\x00" + digest(e.Thread.Key, e.Comment.Origin.ID)
+}
+
+func (rec *record) fill(c *store.Comment) (err error) {
+	if c.Text = rec.Text.clean(); len(c.Text) > maxTextBytes {
+		return fmt.Errorf("the text has %d bytes, and the limit is %d", len(c.Text), maxTextBytes)
+	}
+	status, known := store.ParseStatus(strings.ToLower(cmp.Or(rec.Status.clean(), "approved")))
+	if c.Status = status; !known {
+		return fmt.Errorf("the status %.40q is not approved, pending, rejected, spam or deleted", rec.Status)
+	}
+	if c.Time, err = parseTime(rec.Time.clean()); err != nil {
+		return err
+	}
+	if c.Up, err = rec.Up.count("up"); err != nil {
+		return err
+	}
+	if c.Down, err = rec.Down.count("down"); err != nil {
+		return err
+	}
+	if c.Attrs, err = rec.attrs(); err != nil {
+		return err
+	}
+	name := rec.Name.clean()
+	if rec.Stored != nil { // it may have been cut just after a space
+		name = string(rec.Name)
+	}
+	c.Author = store.Author{Name: plaintext.Prefix(name, plaintext.MaxNameCharacters), Kind: store.Imported}
+	if name != c.Author.Name {
+		c.Attrs[fullNameAttr] = name
+	}
+	size := 0
+	for key, value := range c.Attrs {
+		size += len(key) + len(value)
+	}
+	if size > maxAttrBytes && rec.Stored == nil {
+		return fmt.Errorf("the name and attributes have %d bytes, and the limit is %d", size, maxAttrBytes)
+	}
+	return nil
+}
+
+func (rec *record) attrs() (map[string]string, error) {
+	attrs := make(map[string]string, len(rec.Attrs))
+	for key, value := range rec.Attrs {
+		if attrs[key] = string(value); len(key) > maxIDBytes {
+			return nil, fmt.Errorf("the name of an attribute is longer than %d bytes", maxIDBytes)
+		}
+	}
+	return attrs, nil
+}
+
+// count also takes 3.0, which is how data frames write a column that has gaps.
+func (s scalar) count(field string) (uint32, error) {
+	n, err := strconv.ParseUint(strings.TrimSuffix(cmp.Or(s.clean(), "0"), ".0"), 10, 31)
+	if err != nil {
+		return 0, fmt.Errorf("%s is %.40q, and must be a count of votes", field, s)
+	}
+	return uint32(n), nil
+}
+
+// keepStored makes an entry of a line that export wrote.
+func (rec *record) keepStored(e *entry) error {
+	c := &e.Comment
+	id, valid := store.ParseID(rec.ID.clean())
+	parent, _ := store.ParseID(rec.Parent.clean())
+	if !valid || (e.Parent != "" && (parent.Slot != id.Slot || parent.Floor >= id.Floor)) {
+		return errors.New(`its id or parent is not as export wrote it: remove its "commentd" field to import it as a new comment`)
+	}
+	named := store.Origin{Source: c.Origin.Source, ID: c.Origin.ID}
+	c.Author.ID, c.Floor, c.Parent, e.slot = c.Origin.Author, id.Floor, parent.Floor, id.Slot
+	if !rec.Stored.Fill(c) || strings.Contains(c.Author.ID, "\x00") || (c.Erased && c.Text+c.Author.Name != "") {
+		return errors.New(`its "commentd" field is not as export wrote it, or contradicts the rest: remove that field to import it as a new comment`)
+	}
+	e.Exported, c.Origin = &writer.Exported{Origin: c.Origin}, named
+	return nil
+}
+
+func digest(parts ...string) string {
+	joined := make([]byte, 0, 512)
+	for _, part := range parts {
+		joined = wire.AppendString(joined, part)
+	}
+	sum := sha256.Sum256(joined)
+	return string(sum[:digestBytes])
+}
+
+const digestBytes = 12
