@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"os"
 	"path/filepath"
+	"syscall"
 	"time"
 
 	"commentd/internal/testutil/child"
@@ -22,7 +23,7 @@ type build struct {
 	reader client.Client
 }
 
-// paired measures this build beside an earlier one. Both start from one directory that the earlier has written.
+// paired measures this build beside an earlier one. For reads, both start from one directory that the earlier has written.
 func paired(b *bench) error {
 	if b.Against == "" {
 		fmt.Println("paired is left out: it needs --against")
@@ -30,6 +31,11 @@ func paired(b *bench) error {
 	}
 	theirs, ours := &build{bench: *b, data: b.path("theirs")}, &build{bench: *b, data: b.path("ours")}
 	theirs.Bin = b.Against
+	rates, err := b.rounds(theirs.postRate, ours.postRate)
+	if err != nil {
+		return err
+	}
+	report("durable posts", rates[1], "the other build", rates[0], "a second")
 	if _, err := theirs.importComments(theirs.data, 5*pairedThreads, overThreads(pairedThreads)); err != nil {
 		return err
 	}
@@ -51,7 +57,7 @@ func paired(b *bench) error {
 		return err
 	}
 	report("start to first page", times[1], "the other build", times[0], "ms")
-	return compareRates(theirs, ours)
+	return compareReads(theirs, ours)
 }
 
 func (side *build) timeToStart() (float64, error) {
@@ -64,7 +70,7 @@ func (side *build) timeToStart() (float64, error) {
 	return time.Since(begun).Seconds() * 1000, cmp.Or(err, daemon.Stop())
 }
 
-func compareRates(theirs, ours *build) (err error) {
+func compareReads(theirs, ours *build) (err error) {
 	for _, side := range []*build{theirs, ours} {
 		if side.daemon, side.reader, err = side.serve(side.data); err != nil {
 			return err
@@ -72,31 +78,33 @@ func compareRates(theirs, ours *build) (err error) {
 		defer side.daemon.Kill()
 	}
 	for _, work := range []struct {
-		name string
-		load func(*build) (*load, error)
-	}{
-		{"first page", func(side *build) (*load, error) {
-			return &load{url: side.reader.Base + client.ListPath("story/0", ""), connections: readConnections}, nil
-		}},
-		{fmt.Sprintf("first pages of %d threads", pairedThreads), func(side *build) (*load, error) {
-			url := side.reader.Base + client.ListPath("story/", "")
-			return &load{url: url, connections: readConnections, script: "threads.lua", args: []string{fmt.Sprint(pairedThreads)}}, nil
-		}},
-		{"durable posts", func(side *build) (*load, error) { return side.postLoad(side.reader) }},
-	} {
-		var measurements []func() (float64, error)
-		for _, sides := range [][2]*build{{theirs, ours}, {ours, theirs}} {
-			l, err := work.load(sides[0])
-			if err != nil {
-				return err
-			}
-			measurements = append(measurements, without(sides[1].daemon, sides[0].rate(l)))
+		name, thread, script string
+	}{{"first page", "story/0", ""}, {fmt.Sprintf("first pages of %d threads", pairedThreads), "story/", "threads.lua"}} {
+		rate := func(side, other *build) func() (float64, error) {
+			url := side.reader.Base + client.ListPath(work.thread, "")
+			return without(other.daemon, side.rate(&load{url: url, connections: readConnections, script: work.script, args: []string{fmt.Sprint(pairedThreads)}}))
 		}
-		rates, err := ours.warmRounds(measurements...)
+		rates, err := ours.warmRounds(rate(theirs, ours), rate(ours, theirs))
 		if err != nil {
 			return err
 		}
 		report(work.name, rates[1], "the other build", rates[0], "a second")
 	}
 	return nil
+}
+
+// postRate takes a new store each time, so that what one round has put off does not fall on the next.
+func (side *build) postRate() (rate float64, err error) {
+	data := side.data + "-posts"
+	daemon, reader, err := side.serve(data)
+	if err != nil {
+		return 0, err
+	}
+	defer func() { daemon.Kill(); err = cmp.Or(err, os.RemoveAll(data)) }()
+	posts, err := side.postLoad(reader)
+	if err != nil {
+		return 0, err
+	}
+	syscall.Sync()
+	return side.rate(posts)()
 }
