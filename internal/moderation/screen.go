@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"math"
 	"strings"
+	"sync"
 	"time"
 
 	"commentd/internal/errcode"
@@ -73,14 +74,19 @@ func (d *Desk) ScreenName(name string) error {
 	return err
 }
 
+// screenings are used again, because a folded text is many times the size of its source.
+var screenings = sync.Pool{New: func() any { return new(screening) }}
+
 // screen returns the reasons to hold what someone has written, or ErrBlocked. The staff pass.
 func (d *Desk) screen(site *settings.Settings, author store.Author, text string, now time.Time, thread func() (string, error)) ([]string, error) {
 	words, err := d.matcher(false)
 	if err != nil || author.Kind == store.Staff {
 		return nil, err
 	}
-	s := screening{
-		text: fold.New(text), name: fold.New(author.Name), thread: thread, time: now,
+	s := screenings.Get().(*screening)
+	defer screenings.Put(s)
+	*s = screening{
+		text: fold.Into(s.text.Chars[:0], text), name: fold.Into(s.name.Chars[:0], author.Name), thread: thread, time: now,
 		site: site, words: words, model: d.learned.Load().model, repeats: &d.repeats,
 	}
 	return s.run()
