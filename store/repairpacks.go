@@ -12,8 +12,10 @@ import (
 // CheckPacks returns which of the packs that begin from one slot to another are missing, and what is wrong with their
 // directories. From slot 0, it also checks their list. Check verifies the threads in them.
 func (s *Store) CheckPacks(from, to Slot) (problems []error) {
-	if _, err := s.shelf.readList(); err != nil && from == 0 {
-		problems = append(problems, err)
+	if from == 0 {
+		if _, err := s.shelf.readList(); err != nil {
+			problems = append(problems, err)
+		}
 	}
 	for _, first := range *s.shelf.firsts.Load() {
 		if first < from || first > to {

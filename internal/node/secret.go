@@ -38,7 +38,7 @@ func (n *Node) Secret(name string) (string, error) {
 	if err == nil && secret == nil {
 		slog.Info("generating a secret", "file", path)
 		secret, digested = []byte(rand.Text()+rand.Text()), false
-		if err = n.removeIfThere(path + digestSuffix); err == nil {
+		if err = disk.UnlessMissing(n.fs.Remove(path + digestSuffix)); err == nil {
 			err = cmp.Or(disk.Sync(n.fs, n.Dir), disk.WriteAtomic(n.fs, path, secret, []byte("\n")))
 		}
 	}
@@ -89,18 +89,11 @@ func (r repairer) repairSecrets() error {
 		_, _, err := r.readSecret(name)
 		if path := filepath.Join(r.Dir, name); disk.IsDamage(err) {
 			r.Lost(fmt.Sprintf("%s: the next start generates another, and %s", path, cost))
-			err = cmp.Or(r.removeIfThere(path), r.removeIfThere(path+digestSuffix))
+			err = cmp.Or(disk.UnlessMissing(r.fs.Remove(path)), disk.UnlessMissing(r.fs.Remove(path+digestSuffix)))
 		}
 		if err != nil {
 			return err
 		}
-	}
-	return nil
-}
-
-func (n *Node) removeIfThere(path string) error {
-	if err := n.fs.Remove(path); !errors.Is(err, fs.ErrNotExist) {
-		return err
 	}
 	return nil
 }

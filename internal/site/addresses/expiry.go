@@ -44,7 +44,7 @@ func (l *Log) Sweep(durable Inventory) error {
 		return wanted[name] || !strings.HasSuffix(strings.TrimSuffix(name, disk.TempSuffix), suffix)
 	})
 	if len(names) == 0 {
-		return unlessMissing(err)
+		return disk.UnlessMissing(err)
 	}
 	l.rewriting.Lock()
 	defer l.rewriting.Unlock()
@@ -58,7 +58,7 @@ func (l *Log) Sweep(durable Inventory) error {
 	}
 	l.mu.Unlock()
 	for _, name := range names {
-		err = errors.Join(err, unlessMissing(l.fs.Remove(filepath.Join(l.dir, name))))
+		err = errors.Join(err, disk.UnlessMissing(l.fs.Remove(filepath.Join(l.dir, name))))
 	}
 	return errors.Join(err, disk.Sync(l.fs, l.dir))
 }

@@ -48,7 +48,7 @@ func (l *Log) replace(day int64, file dayFile, records []byte) error {
 	if err == nil && file.count > 0 {
 		err = disk.WriteAtomic(l.fs, l.path(day), format.Append(nil), records)
 	} else if err == nil {
-		err = unlessMissing(l.fs.Remove(l.path(day)))
+		err = disk.UnlessMissing(l.fs.Remove(l.path(day)))
 	}
 	if err != nil {
 		return err

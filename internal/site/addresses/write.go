@@ -123,19 +123,12 @@ func (l *Log) Sync() error {
 	clear(l.unsynced)
 	l.mu.Unlock()
 	for _, day := range days {
-		if err := unlessMissing(disk.Sync(l.fs, l.path(day))); err != nil {
+		if err := disk.UnlessMissing(disk.Sync(l.fs, l.path(day))); err != nil {
 			return err
 		}
 	}
 	if len(days) == 0 {
 		return nil
 	}
-	return unlessMissing(disk.Sync(l.fs, l.dir))
-}
-
-func unlessMissing(err error) error {
-	if errors.Is(err, fs.ErrNotExist) {
-		return nil
-	}
-	return err
+	return disk.UnlessMissing(disk.Sync(l.fs, l.dir))
 }

@@ -20,6 +20,14 @@ func With(fsys FS, path string, mode Mode, use func(File) error) error {
 	return errors.Join(use(f), f.Close())
 }
 
+// UnlessMissing returns nil for the error that a file does not exist, and any other as it is.
+func UnlessMissing(err error) error {
+	if errors.Is(err, fs.ErrNotExist) {
+		return nil
+	}
+	return err
+}
+
 // Sync makes a file's bytes, or a directory's names, durable.
 func Sync(fsys FS, path string) error { return With(fsys, path, Read, File.Sync) }
 

@@ -14,10 +14,10 @@ import (
 	"syscall"
 
 	"github.com/cockroachdb/pebble/v2"
-	"github.com/cockroachdb/pebble/v2/bloom"
 	"github.com/cockroachdb/pebble/v2/sstable"
 
 	"commentd/internal/storage/disk"
+	"commentd/internal/storage/wire"
 )
 
 // Damaged reports whether an error says that a table's files are not as they were written.
@@ -48,7 +48,7 @@ func (unlocked) Lock(string) (io.Closer, error) { return io.NopCloser(nil), nil 
 // asDamage blames the files for every failure but the machine's and a newer format, since Pebble marks only some as corruption.
 func asDamage(path string, err error) error {
 	errno, ofSystem := errors.AsType[syscall.Errno](err)
-	if err == nil || (ofSystem && errno != syscall.ENOENT) || strings.Contains(err.Error(), "use a newer commentd") {
+	if err == nil || (ofSystem && errno != syscall.ENOENT) || errors.Is(err, wire.ErrNewer) {
 		return err
 	}
 	reason, _, _ := strings.Cut(err.Error(), "\n") // the other lines are for Pebble's authors
@@ -77,7 +77,7 @@ func CheckFile(fsys disk.FS, path string) error {
 		return errors.Join(err, file.Close())
 	}
 	opts := new(pebble.Options)
-	opts.Levels[0].FilterPolicy = bloom.FilterPolicy(10) // a reader passes over the filters that it does not know
+	opts.Levels[0].FilterPolicy = filterPolicy // a reader passes over the filters that it does not know
 	opts.EnsureDefaults()
 	reader, err := sstable.NewReader(context.Background(), readable, opts.MakeReaderOptions())
 	if err != nil {

@@ -18,6 +18,7 @@ import (
 	"github.com/cockroachdb/pebble/v2/bloom"
 
 	"commentd/internal/storage/disk"
+	"commentd/internal/storage/wire"
 )
 
 const (
@@ -25,6 +26,9 @@ const (
 	// flushMargin is the free space that a flush must leave.
 	flushMargin = 2 << 20
 )
+
+// filterPolicy is what the files are written with, and so what CheckFile must know.
+const filterPolicy = bloom.FilterPolicy(10)
 
 // ErrUnreadable wraps every error of Get, Read and Scan.
 var ErrUnreadable = errors.New("cannot read the table")
@@ -72,7 +76,7 @@ func open(fsys disk.FS, dir string, readOnly bool) (*Table, error) {
 		},
 	}
 	opts.Experimental.CompactionScheduler = t.scheduler
-	opts.Levels[0].FilterPolicy = bloom.FilterPolicy(10) // the other levels inherit it
+	opts.Levels[0].FilterPolicy = filterPolicy // the other levels inherit it
 	var err error
 	if t.db, err = pebble.Open(dir, opts); err == nil {
 		go t.scheduler.run(t.db)
@@ -84,7 +88,7 @@ func open(fsys disk.FS, dir string, readOnly bool) (*Table, error) {
 	}
 	if err != nil {
 		if strings.Contains(err.Error(), "unknown format major version") { // Pebble has no value for this error
-			err = fmt.Errorf("%w: use a newer commentd", err)
+			err = fmt.Errorf("%w: %w", err, wire.ErrNewer)
 		}
 		return nil, fmt.Errorf("open the table in %s: %w", dir, err)
 	}
